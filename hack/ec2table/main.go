@@ -42,7 +42,7 @@ func rows() [][]string {
 	names := slices.AppendSeq(slices.Clone(listed), maps.Keys(vpc.Limits))
 	slices.Sort(names)
 
-	table := [][]string{{"type", "limit", "slots", "origin", "enis", "addresses"}}
+	table := [][]string{{"type", "limit", "slots", "origin", "enis", "addresses", "cards"}}
 	for _, name := range slices.Compact(names) {
 		limit, slots := limits.GetVolumeLimits(name)
 		network, ok := vpc.Limits[name]
@@ -63,7 +63,7 @@ func rows() [][]string {
 		}
 		table = append(table, []string{
 			name, strconv.Itoa(limit), slots, origin,
-			strconv.Itoa(defaultCardENIs(network)), strconv.Itoa(network.IPv4PerInterface),
+			strconv.Itoa(defaultCardENIs(network)), strconv.Itoa(network.IPv4PerInterface), strconv.Itoa(len(network.NetworkCards)),
 		})
 	}
 	return table
@@ -87,7 +87,6 @@ func hasDefaultLimit(name string, listed []string) bool {
 	return !dedicatedSibling && !recentFamily.MatchString(family) && !slices.Contains(retired, name)
 }
 
-// defaultCardENIs ignores other cards: the VPC CNI attaches interfaces only to the default one.
 func defaultCardENIs(network *vpc.VPCLimits) int {
 	for _, card := range network.NetworkCards {
 		if int(card.NetworkCardIndex) == network.DefaultNetworkCardIndex {

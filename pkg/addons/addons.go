@@ -25,7 +25,7 @@ var Kinds = []string{"ConfigMap", "DaemonSet", "Deployment", "NodeOverlay", "Nod
 
 // Addons is what a cluster's objects show. The zero value is a cluster with none.
 type Addons struct {
-	// VPCCNI is nil unless the cluster runs a VPC CNI whose use of interfaces can be bounded.
+	// VPCCNI is nil unless the cluster runs the VPC CNI.
 	VPCCNI *VPCCNI
 	// Karpenter and ClusterAutoscaler name an object that shows the program to be there.
 	Karpenter, ClusterAutoscaler string

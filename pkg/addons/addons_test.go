@@ -2,6 +2,8 @@ package addons_test
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -52,8 +54,36 @@ var _ = Describe("the VPC CNI", func() {
 		Expect(detect(string(saved)).VPCCNI).To(Equal(found.VPCCNI))
 	})
 
-	DescribeTable("is unknown",
-		func(tag, fields string) { Expect(detect(cni(tag, fields)).VPCCNI).To(BeNil()) },
+	variables := func(pairs ...string) string {
+		var items []string
+		for pair := range slices.Chunk(pairs, 2) {
+			items = append(items, fmt.Sprintf("{name: %s, value: %q}", pair[0], pair[1]))
+		}
+		return "env: [" + strings.Join(items, ", ") + "]"
+	}
+
+	DescribeTable("may spill into other subnets",
+		func(tag, fields string, want bool) { Expect(detect(cni(tag, fields)).VPCCNI.Spills).To(Equal(want)) },
+		Entry("with a warm target of addresses", ":v1.18.0", variables("WARM_IP_TARGET", "5"), true),
+		Entry("with a minimum of addresses", ":v1.18.0", variables("MINIMUM_IP_TARGET", "5"), true),
+		Entry("with prefixes", ":v1.18.0", variables("ENABLE_PREFIX_DELEGATION", "true"), true),
+		Entry("but not when it attaches full interfaces", ":v1.18.0", variables("WARM_ENI_TARGET", "1", "WARM_IP_TARGET", "0"), false),
+		Entry("nor before it could discover subnets", ":v1.17.1", variables("WARM_IP_TARGET", "5"), false),
+		Entry("nor with discovery off", ":v1.18.0", variables("WARM_IP_TARGET", "5", "ENABLE_SUBNET_DISCOVERY", "false"), false),
+		Entry("nor with one subnet of its own", ":v1.18.0", variables("WARM_IP_TARGET", "5", "AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG", "true"), false),
+	)
+
+	DescribeTable("may use every network card",
+		func(tag, fields string, want bool) { Expect(detect(cni(tag, fields)).VPCCNI.MultiNIC).To(Equal(want)) },
+		Entry("when told to", ":v1.20.0", variables("ENABLE_MULTI_NIC", "true"), true),
+		Entry("even if its version is hidden", "@sha256:abc", variables("ENABLE_MULTI_NIC", "true"), true),
+		Entry("when the setting is hidden", ":v1.20.0", `envFrom: [{configMapRef: {name: cni}}]`, true),
+		Entry("but not by default", ":v1.20.0", variables(), false),
+		Entry("nor when a later variable says no", ":v1.20.0", variables("ENABLE_MULTI_NIC", "true", "ENABLE_MULTI_NIC", "false"), false),
+	)
+
+	DescribeTable("has no known bound",
+		func(tag, fields string) { Expect(detect(cni(tag, fields)).VPCCNI.Unbounded).To(BeTrue()) },
 		Entry("before 1.17.1", ":v1.17.0", env),
 		Entry("without a version", "@sha256:abc", env),
 		Entry("with settings from a ConfigMap", ":v1.19.2", `envFrom: [{configMapRef: {name: cni}}]`),

@@ -5,6 +5,7 @@ package autoscaler
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -38,14 +39,26 @@ type Input struct {
 	DataVolume bool
 }
 
+// planned describes a new node, but for its type. Where any node has an Elastic Fabric Adapter, a new
+// one may have one on every card: Karpenter launches it so for a pod that asks for one.
+func (in *Input) planned() capacity.Machine {
+	machine := capacity.Machine{DataVolume: in.DataVolume}
+	if slices.ContainsFunc(in.Nodes, func(node *corev1.Node) bool { return capacity.EFAs(node) > 0 }) {
+		machine.EFAs = math.MaxInt64
+	}
+	return machine
+}
+
 // Overlays returns Karpenter NodeOverlays: for each driver, one for each distinct capacity.
 func Overlays(in Input) []addons.NodeOverlay {
 	var overlays []addons.NodeOverlay
 	for _, driver := range in.Calculator.Settings.AllDrivers() {
 		linux, windows := in.observed(driver), map[string]int64{}
 		if driver.Name == v1alpha1.EBSDriver {
+			machine := in.planned()
 			for _, name := range in.Calculator.InstanceTypes() {
-				linux[name], _ = in.Calculator.Machine(capacity.Machine{InstanceType: name, DataVolume: in.DataVolume})
+				machine.InstanceType = name
+				linux[name], _ = in.Calculator.Machine(machine)
 				if value, _ := in.Calculator.Machine(capacity.Machine{InstanceType: name, Windows: true}); value < linux[name] {
 					windows[name] = value
 				}

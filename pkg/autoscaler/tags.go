@@ -61,8 +61,10 @@ func Groups(in Input) []Group {
 // GroupOf returns the EBS tag for a group of these EC2 types, which need have no node.
 func GroupOf(in Input, instanceTypes []string, windows bool) (Group, error) {
 	var results []capacity.Result
+	machine := in.planned()
 	for _, name := range instanceTypes {
-		value, ok := in.Calculator.Machine(capacity.Machine{InstanceType: name, Windows: windows, DataVolume: in.DataVolume})
+		machine.InstanceType, machine.Windows = name, windows
+		value, ok := in.Calculator.Machine(machine)
 		if !ok {
 			return Group{}, fmt.Errorf("%w %q: add it to attachments.instanceTypes", capacity.ErrUnknownInstanceType, name)
 		}

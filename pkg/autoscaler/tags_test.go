@@ -34,6 +34,8 @@ var _ = Describe("tags", func() {
 	It("can be had for a group with no node", func() {
 		Expect(autoscaler.GroupOf(autoscaler.Input{DataVolume: true}, []string{"m7i.large", "m5.large"}, false)).To(HaveField("Tags", tagged("23")))
 		Expect(autoscaler.GroupOf(autoscaler.Input{}, []string{"m4.xlarge"}, true)).To(HaveField("Tags", tagged("25")))
+		withEFA := autoscaler.Input{Nodes: []*corev1.Node{fixture.Node("a", "c5n.18xlarge", fixture.EFAs(1))}}
+		Expect(autoscaler.GroupOf(withEFA, []string{"trn1n.32xlarge"}, false)).To(HaveField("Tags", tagged("8")))
 		Expect(autoscaler.GroupOf(autoscaler.Input{}, []string{"z9.big"}, false)).Error().To(MatchError(capacity.ErrUnknownInstanceType))
 	})
 })

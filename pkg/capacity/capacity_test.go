@@ -5,7 +5,6 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/berth-dev/berth/pkg/addons"
 	"github.com/berth-dev/berth/pkg/api/v1alpha1"
 	"github.com/berth-dev/berth/pkg/capacity"
 	"github.com/berth-dev/berth/pkg/fixture"
@@ -65,21 +64,6 @@ var _ = Describe("an EC2 node", func() {
 			fixture.Node("a", "z9.big"), 23, "27 shared slots - 1 boot volume - 3 extra ENIs (card maximum) = 23"),
 		Entry("with an annotation, which outranks a label", settings{},
 			fixture.Node("a", "m5.large", fixture.Label(override, "5"), fixture.Annotation(override, "7")), 7, "7 set on the node"),
-	)
-
-	// An m6i.16xlarge has 27 shared slots, and up to 15 ENIs of 50 addresses.
-	DescribeTable("sets aside only the ENIs that the VPC CNI can attach",
-		func(cni addons.VPCCNI, maxPods, enis int) {
-			node := fixture.Node("a", "m6i.16xlarge", fixture.Advertising(corev1.ResourcePods, int64(maxPods)))
-			Expect(only(capacity.Calculator{VPCCNI: &cni}, node, nil)).To(be(27 - 1 - (enis - 1)))
-		},
-		Entry("for pods that fill two exactly", addons.VPCCNI{}, 98, 3),
-		Entry("for one pod more", addons.VPCCNI{}, 99, 4),
-		Entry("for more pods than the card can hold", addons.VPCCNI{}, 737, 15),
-		Entry("with prefix delegation", addons.VPCCNI{PrefixDelegation: true}, 250, 2),
-		Entry("with custom networking and a trunk", addons.VPCCNI{CustomNetworking: true, Trunk: true}, 98, 5),
-		Entry("with MAX_ENI", addons.VPCCNI{MaxENI: 2}, 737, 2),
-		Entry("when the number of pods is unknown", addons.VPCCNI{}, 0, 15),
 	)
 
 	It("reports a CSINode count that differs, and does not use it", func() {

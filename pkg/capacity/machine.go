@@ -6,15 +6,15 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/berth-dev/berth/pkg/api/v1alpha1"
 	"github.com/berth-dev/berth/pkg/capacity/ec2"
 	"github.com/berth-dev/berth/pkg/facts"
 )
 
 const (
-	windowsXenLimit    = 26
-	addressesPerPrefix = 16
+	windowsXenLimit = 26
+	efaResource     = "vpc.amazonaws.com/efa"
 )
 
 // Machine describes an EC2 node, which need not exist yet.
@@ -25,6 +25,10 @@ type Machine struct {
 	DataVolume bool
 	// OtherCNI is set where the cluster's VPC CNI does not run.
 	OtherCNI bool
+	// HyperPod nodes have an interface of SageMaker's.
+	HyperPod bool
+	// EFAs is the number of Elastic Fabric Adapters.
+	EFAs int64
 	// MaxPods is zero if it is unknown.
 	MaxPods int64
 }
@@ -47,12 +51,19 @@ func HasDataVolume(node *corev1.Node) bool {
 	return facts.IsAutoMode(node) || strings.Contains(strings.ToLower(node.Status.NodeInfo.OSImage), "bottlerocket")
 }
 
+// EFAs returns the number of Elastic Fabric Adapters that the node's device plugin has found.
+func EFAs(node *corev1.Node) int64 {
+	return node.Status.Capacity.Name(efaResource, resource.DecimalSI).Value()
+}
+
 func (c Calculator) machine(node *corev1.Node) Machine {
 	return Machine{
 		InstanceType: facts.InstanceType(node),
 		Windows:      facts.IsWindows(node),
 		DataVolume:   HasDataVolume(node),
 		OtherCNI:     facts.IsAutoMode(node) || c.VPCCNI != nil && !c.VPCCNI.RunsOn(node),
+		HyperPod:     facts.IsHyperPod(node),
+		EFAs:         EFAs(node),
 		MaxPods:      node.Status.Capacity.Pods().Value(),
 	}
 }
@@ -70,6 +81,7 @@ func (c Calculator) slots(machine Machine) (source string, total sum, ok bool) {
 			Shared:      override.Shared != nil && *override.Shared,
 			ENIs:        int64(override.ENIs),
 			Addresses:   row.Addresses,
+			Cards:       row.Cards,
 		}
 	case !known:
 		return SourceUnknown, sum{}, false
@@ -81,6 +93,8 @@ func (c Calculator) slots(machine Machine) (source string, total sum, ok bool) {
 	if row.Shared {
 		enis, basis := c.enis(machine, row)
 		total = total.less(enis-1, plural(enis-1, "extra ENI")+" ("+basis+")")
+		others := c.otherCards(machine, row)
+		total = total.less(others, plural(others, "ENI")+" on other network cards")
 	}
 	return source, total, true
 }
@@ -107,43 +121,6 @@ func (c Calculator) bootVolumes(machine Machine) int64 {
 		return 2
 	}
 	return 1
-}
-
-// enis returns the most interfaces that the node will ever have, the primary one included.
-func (c Calculator) enis(machine Machine, row ec2.Limits) (count int64, basis string) {
-	count, basis = max(row.ENIs, 1), "card maximum"
-	switch networking := c.Settings.Networking; {
-	case networking == v1alpha1.NetworkingAllENIs:
-		return count, basis
-	case networking == v1alpha1.NetworkingOverlay, machine.Windows:
-		return 1, ""
-	case c.VPCCNI == nil, machine.OtherCNI:
-		return count, basis
-	}
-
-	cni := c.VPCCNI
-	if cni.MaxENI > 0 && cni.MaxENI < count {
-		count, basis = cni.MaxENI, "MAX_ENI"
-	}
-	podsPerENI := row.Addresses - 1
-	if cni.PrefixDelegation {
-		podsPerENI *= addressesPerPrefix
-	}
-	if machine.MaxPods <= 0 || podsPerENI <= 0 {
-		return count, basis
-	}
-	const spare = 1
-	needed := (machine.MaxPods-1)/podsPerENI + 1 + spare
-	if cni.CustomNetworking { // The primary interface then holds no pod.
-		needed++
-	}
-	if cni.Trunk {
-		needed++
-	}
-	if needed < count {
-		return needed, "VPC CNI"
-	}
-	return count, basis
 }
 
 func plural(n int64, noun string) string {

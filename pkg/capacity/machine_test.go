@@ -23,7 +23,7 @@ var _ = Describe("the EC2 table", func() {
 		for _, name := range (capacity.Calculator{}).InstanceTypes() {
 			calculator := capacity.Calculator{
 				Settings: settings{Reserve: random.Int32N(4)},
-				VPCCNI:   &addons.VPCCNI{MaxENI: random.Int64N(6), PrefixDelegation: flip(), CustomNetworking: flip(), Trunk: flip()},
+				VPCCNI:   &addons.VPCCNI{MaxENI: random.Int64N(6), PrefixDelegation: flip(), CustomNetworking: flip(), Trunk: flip(), MultiNIC: flip(), Spills: flip()},
 			}
 			planned, known := calculator.Machine(capacity.Machine{InstanceType: name})
 			Expect(known).To(BeTrue(), name)

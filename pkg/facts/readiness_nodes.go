@@ -14,9 +14,20 @@ import (
 
 var ec2TypeName = regexp.MustCompile(`^[a-z][-a-z0-9]*\.[-a-z0-9]+$`)
 
+const hyperPodPrefix = "ml."
+
 // InstanceType returns the node's instance type, without the prefix that SageMaker HyperPod adds.
 func InstanceType(node *corev1.Node) string {
-	return strings.TrimPrefix(cmp.Or(node.Labels[corev1.LabelInstanceTypeStable], node.Labels[corev1.LabelInstanceType]), "ml.")
+	return strings.TrimPrefix(instanceTypeLabel(node), hyperPodPrefix)
+}
+
+// IsHyperPod reports whether SageMaker HyperPod launched the node.
+func IsHyperPod(node *corev1.Node) bool {
+	return strings.HasPrefix(instanceTypeLabel(node), hyperPodPrefix)
+}
+
+func instanceTypeLabel(node *corev1.Node) string {
+	return cmp.Or(node.Labels[corev1.LabelInstanceTypeStable], node.Labels[corev1.LabelInstanceType])
 }
 
 // IsAutoMode reports whether EKS Auto Mode manages the node.

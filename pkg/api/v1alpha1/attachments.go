@@ -64,6 +64,12 @@ type Attachments struct {
 	// Networking is auto (the default), allENIs or overlay.
 	Networking Networking `json:"networking,omitempty"`
 
+	// PodSubnets is the most subnets of one zone from which the VPC CNI can take a node's addresses:
+	// the node's own, and those tagged kubernetes.io/role/cni. The default is 2.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=64
+	PodSubnets int32 `json:"podSubnets,omitempty"`
+
 	// InstanceTypes adds EC2 instance types to the built-in table, or replaces its rows.
 	// +kubebuilder:validation:MaxProperties=512
 	// +kubebuilder:validation:XValidation:rule="self.all(name, name.matches('^[a-z0-9][-a-z0-9.]{0,40}[.][-a-z0-9]{1,20}$'))",message="a key must be an EC2 instance type, such as m5.large"

@@ -204,6 +204,14 @@ spec:
                     - allENIs
                     - overlay
                     type: string
+                  podSubnets:
+                    description: |-
+                      PodSubnets is the most subnets of one zone from which the VPC CNI can take a node's addresses:
+                      the node's own, and those tagged kubernetes.io/role/cni. The default is 2.
+                    format: int32
+                    maximum: 64
+                    minimum: 1
+                    type: integer
                   reserve:
                     description: Reserve is the number of EBS attachments to keep
                       free on each node.

@@ -23,6 +23,8 @@ type Limits struct {
 	Assumed bool
 	// ENIs is the most that the default card can have, and Addresses the number on each.
 	ENIs, Addresses int64
+	// Cards is the number of network cards.
+	Cards int64
 }
 
 // Table returns the limits by instance type. Callers share the map.
@@ -45,6 +47,7 @@ var Table = sync.OnceValue(func() map[string]Limits {
 			Assumed:     cells[3] == "default",
 			ENIs:        number(4),
 			Addresses:   number(5),
+			Cards:       number(6),
 		}
 	}
 	return rows
