@@ -123,7 +123,9 @@ func (a *Addons) addAutoscaler(u *unstructured.Unstructured) error {
 		return err
 	}
 	if isKarpenter {
-		a.Karpenter, a.OverlaysDisabled = describe(u), overlaysDisabled(&owner.Spec.Template.Spec)
+		// A sidecar sets no gate, so one container that may have it on is enough.
+		a.Karpenter = describe(u)
+		a.OverlaysDisabled = !slices.ContainsFunc(owner.Spec.Template.Spec.Containers, mayApplyOverlays)
 	} else {
 		a.ClusterAutoscaler = describe(u)
 	}

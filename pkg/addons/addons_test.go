@@ -100,6 +100,25 @@ var _ = Describe("autoscalers", func() {
 			HaveField("ClusterAutoscaler", "Deployment kube-system/two")))
 	})
 
+	DescribeTable("Karpenter's gate for overlays",
+		func(fields string, off bool) {
+			found := detect(owner("Deployment", "karpenter", `containers: [{name: sidecar}, {name: controller, `+fields+`}]`))
+			Expect(found.OverlaysDisabled).To(Equal(off))
+			saved, err := yaml.Marshal(found.Objects()[0])
+			Expect(err).NotTo(HaveOccurred())
+			Expect(detect(string(saved)).OverlaysDisabled).To(Equal(off), "once saved")
+			Expect(string(saved)).NotTo(ContainSubstring("private"))
+		},
+		Entry("is off by default", `env: []`, true),
+		Entry("is off where others are listed", `env: [{name: FEATURE_GATES, value: "NodeRepair=true"}]`, true),
+		Entry("is off in any spelling", `env: [{name: FEATURE_GATES, value: "NodeOverlay = False"}]`, true),
+		Entry("is on in any spelling", `env: [{name: FEATURE_GATES, value: "NodeRepair=false, NodeOverlay=1"}]`, false),
+		Entry("follows the last variable", `env: [{name: FEATURE_GATES, value: "NodeOverlay=false"}, {name: FEATURE_GATES, value: "NodeOverlay=true"}]`, false),
+		Entry("follows the flag", `args: [--cluster-name=private, --feature-gates, NodeOverlay=true]`, false),
+		Entry("follows the flag before the variable", `args: [-feature-gates=NodeRepair=true], env: [{name: FEATURE_GATES, value: "NodeOverlay=true"}]`, true),
+		Entry("may be on where it cannot be seen", `envFrom: [{configMapRef: {name: settings}}]`, false),
+	)
+
 	It("are found by the status that Cluster Autoscaler writes", func() {
 		Expect(detect(`{apiVersion: v1, kind: ConfigMap, metadata: {name: cluster-autoscaler-status}}`).ClusterAutoscaler).NotTo(BeEmpty())
 	})

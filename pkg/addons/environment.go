@@ -3,6 +3,7 @@ package addons
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -38,4 +39,19 @@ func (e environment) count(name string) int64 {
 	variable, _ := e.lookup(name)
 	n, _ := strconv.ParseInt(variable.Value, 10, 32)
 	return max(n, 0)
+}
+
+// flagValue returns the last value that a container's command line gives a flag of Go's flag package.
+func flagValue(container *corev1.Container, name string) (value string, found bool) {
+	words := slices.Concat(container.Command, container.Args)
+	for i, word := range words {
+		switch flag, rest, joined := strings.Cut(word, "="); {
+		case flag != "-"+name && flag != "--"+name:
+		case joined:
+			value, found = rest, true
+		case i+1 < len(words):
+			value, found = words[i+1], true
+		}
+	}
+	return value, found
 }

@@ -2,6 +2,7 @@ package addons
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,6 +14,7 @@ const NodePoolLabel = "karpenter.sh/nodepool"
 
 const (
 	featureGates        = "FEATURE_GATES"
+	featureGatesFlag    = "feature-gates"
 	instanceFamilyLabel = "karpenter.k8s.aws/instance-family"
 )
 
@@ -133,11 +135,23 @@ func excludes(r corev1.NodeSelectorRequirement, value string) bool {
 	}
 }
 
-// overlaysDisabled matters because an overlay stays Ready after the gate is turned off again.
-func overlaysDisabled(spec *corev1.PodSpec) bool {
-	return slices.ContainsFunc(spec.Containers, func(container corev1.Container) bool {
-		return slices.ContainsFunc(container.Env, func(variable corev1.EnvVar) bool {
-			return variable.Name == featureGates && strings.Contains(variable.Value, "NodeOverlay=false")
-		})
-	})
+// mayApplyOverlays matters because an overlay stays Ready after the gate is turned off again. It
+// follows Karpenter: the gate is off by default, and the flag replaces the variable.
+func mayApplyOverlays(container corev1.Container) bool {
+	env := environment{&container}
+	gates, flagged := flagValue(&container, featureGatesFlag)
+	if !flagged {
+		variable, _ := env.lookup(featureGates)
+		gates = variable.Value
+	}
+	if !flagged && env.hides(featureGates) || strings.Contains(gates, "$(") {
+		return true
+	}
+	on := false
+	for gate := range strings.SplitSeq(gates, ",") {
+		if name, value, _ := strings.Cut(gate, "="); strings.TrimSpace(name) == "NodeOverlay" {
+			on, _ = strconv.ParseBool(strings.TrimSpace(value))
+		}
+	}
+	return on
 }

@@ -16,7 +16,7 @@ type templateOwner struct {
 	} `json:"spec"`
 }
 
-// redact keeps the placement, the images without their registry, and the named variables.
+// redact keeps the placement, the images without their registry, the feature gates and the named variables.
 func (o *templateOwner) redact(variables ...string) *templateOwner {
 	var kept templateOwner
 	from, to := &o.Spec.Template.Spec, &kept.Spec.Template.Spec
@@ -26,9 +26,14 @@ func (o *templateOwner) redact(variables ...string) *templateOwner {
 		if registry, rest, ok := strings.Cut(image, "/"); ok && strings.ContainsAny(registry, ".:") {
 			image = rest
 		}
+		var args []string
+		if gates, ok := flagValue(&container, featureGatesFlag); ok {
+			args = []string{"--" + featureGatesFlag + "=" + gates}
+		}
 		to.Containers = append(to.Containers, corev1.Container{
 			Name:    container.Name,
 			Image:   image,
+			Args:    args,
 			EnvFrom: container.EnvFrom,
 			Env: slices.DeleteFunc(slices.Clone(container.Env), func(v corev1.EnvVar) bool {
 				return !slices.Contains(variables, v.Name)

@@ -22,7 +22,7 @@ import (
 // ExportLabel marks the overlays, so that `kubectl apply --prune` can remove those no longer needed.
 const ExportLabel = "berth.dev/export"
 
-// Overlays of one weight must not overlap, and the higher weight wins.
+// Karpenter rejects overlays of one weight that overlap, as they do for a type that can run either system.
 const (
 	typeWeight = 10 + iota
 	windowsWeight
@@ -49,38 +49,74 @@ func (in *Input) planned() capacity.Machine {
 	return machine
 }
 
-// Overlays returns Karpenter NodeOverlays: for each driver, one for each distinct capacity.
+// Overlays returns Karpenter NodeOverlays: for each driver, one for each distinct capacity. No two
+// of a driver's match one node, since Karpenter before 1.9 lets the lower weight win.
 func Overlays(in Input) []addons.NodeOverlay {
 	var overlays []addons.NodeOverlay
 	for _, driver := range in.Calculator.Settings.AllDrivers() {
+		pools := in.overridden(driver)
+		var scope []corev1.NodeSelectorRequirement
+		if len(pools) > 0 {
+			scope = append(scope, notIn(addons.NodePoolLabel, slices.Sorted(maps.Keys(pools))...))
+		}
+
 		linux, windows := in.observed(driver), map[string]int64{}
 		if driver.Name == v1alpha1.EBSDriver {
 			machine := in.planned()
-			for _, name := range in.Calculator.InstanceTypes() {
-				machine.InstanceType = name
-				linux[name], _ = in.Calculator.Machine(machine)
-				if value, _ := in.Calculator.Machine(capacity.Machine{InstanceType: name, Windows: true}); value < linux[name] {
-					windows[name] = value
-				}
+			for _, machine.InstanceType = range in.Calculator.InstanceTypes() {
+				linux[machine.InstanceType], _ = in.Calculator.Machine(machine)
 			}
 		}
 		for _, class := range classes(linux) {
-			overlays = append(overlays, overlay(driver, fmt.Sprint(class.value), typeWeight, class.value, class.requirement))
+			requirements := append([]corev1.NodeSelectorRequirement{class.requirement}, scope...)
+			if own := in.onWindows(driver, class); own != nil {
+				maps.Copy(windows, own)
+				requirements = append(requirements, notIn(corev1.LabelOSStable, string(corev1.Windows)))
+			}
+			overlays = append(overlays, overlay(driver, fmt.Sprint(class.value), typeWeight, class.value, requirements...))
 		}
 		for _, class := range classes(windows) {
-			overlays = append(overlays, overlay(driver, fmt.Sprint("windows-", class.value), windowsWeight, class.value,
-				class.requirement, addons.In(corev1.LabelOSStable, string(corev1.Windows))))
+			requirements := append([]corev1.NodeSelectorRequirement{class.requirement, addons.In(corev1.LabelOSStable, string(corev1.Windows))}, scope...)
+			overlays = append(overlays, overlay(driver, fmt.Sprint("windows-", class.value), windowsWeight, class.value, requirements...))
 		}
-		for _, pool := range in.NodePools {
-			node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Labels: pool.Spec.Template.Metadata.Labels}}
-			for _, result := range in.Calculator.Node(node, nil) {
-				if name := pool.Metadata.Name; result.Driver == driver.Name && result.Source == capacity.SourceNodeOverride {
-					overlays = append(overlays, overlay(driver, "pool-"+name, poolWeight, *result.Value, addons.In(addons.NodePoolLabel, name)))
-				}
-			}
+		for _, name := range slices.Sorted(maps.Keys(pools)) {
+			overlays = append(overlays, overlay(driver, "pool-"+name, poolWeight, pools[name], addons.In(addons.NodePoolLabel, name)))
 		}
 	}
 	return overlays
+}
+
+// overridden returns the value of each NodePool whose nodes get the override label.
+func (in *Input) overridden(driver v1alpha1.Driver) map[string]int64 {
+	values := map[string]int64{}
+	for _, pool := range in.NodePools {
+		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Labels: pool.Spec.Template.Metadata.Labels}}
+		for _, result := range in.Calculator.Node(node, nil) {
+			if result.Driver == driver.Name && result.Source == capacity.SourceNodeOverride {
+				values[pool.Metadata.Name] = *result.Value
+			}
+		}
+	}
+	return values
+}
+
+// onWindows returns a value for each of the class's types, or nil if the class's own is low enough for all.
+func (in *Input) onWindows(driver v1alpha1.Driver, c class) map[string]int64 {
+	values, differs := map[string]int64{}, false
+	for _, name := range c.requirement.Values {
+		values[name] = c.value
+		if value, known := in.Calculator.Machine(capacity.Machine{InstanceType: name, Windows: true}); known && value < c.value {
+			values[name], differs = value, true
+		}
+	}
+	if !differs || driver.Name != v1alpha1.EBSDriver {
+		return nil
+	}
+	return values
+}
+
+func notIn(key string, values ...string) corev1.NodeSelectorRequirement {
+	return corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpNotIn, Values: values}
 }
 
 // observed returns the lowest value that today's nodes of each type have from their driver.

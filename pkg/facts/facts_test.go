@@ -61,9 +61,11 @@ var _ = Describe("the summary", func() {
 		Expect(facts.Summarize(facts.Input{Nodes: nodes, Previous: first})).To(Equal(first))
 	})
 
-	It("ignores a cordon and a scale-down", func() {
+	It("ignores a cordon, a start-up and a scale-down", func() {
 		Expect(of(machine("a", "linux", nil,
 			corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule},
+			corev1.Taint{Key: "readiness.k8s.io/network", Effect: corev1.TaintEffectNoSchedule},
+			corev1.Taint{Key: "startup-taint.cluster-autoscaler.kubernetes.io/driver", Effect: corev1.TaintEffectNoSchedule},
 			corev1.Taint{Key: "ToBeDeletedByClusterAutoscaler", Value: "1700000000", Effect: corev1.TaintEffectNoSchedule},
 		))).To(Equal(of(machine("a", "linux", nil))))
 	})
@@ -76,6 +78,15 @@ var _ = Describe("the summary", func() {
 			later := facts.Summarize(facts.Input{Nodes: []*corev1.Node{linux}, Previous: withWindows})
 			Expect(later.Nodes.Windows).To(BeZero())
 			Expect(later.Windows.Labels).To(HaveKeyWithValue("pool", ConsistOf("legacy")))
+		})
+
+		It("is not flooded by the values that Karpenter invents", func() {
+			random, summary := rand.New(rand.NewPCG(5, 6)), withWindows
+			for range 300 {
+				launched := machine("c", "windows", map[string]string{"karpenter.sh/nodepool": "w", "account": "123456789012", "type": fmt.Sprint(random.Int64())})
+				summary = facts.Summarize(facts.Input{Nodes: []*corev1.Node{linux, launched}, Previous: summary})
+			}
+			Expect(summary.Windows.Labels).To(And(HaveKey("pool"), HaveKey("account"), Not(HaveKey("type"))))
 		})
 
 		It("loses a mark that a Linux node takes", func() {

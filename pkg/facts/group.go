@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/berth-dev/berth/pkg/addons"
 	"github.com/berth-dev/berth/pkg/api/v1alpha1"
 )
 
@@ -22,6 +23,10 @@ var perNodeLabels = []string{
 	"rke.cattle.io/machine",
 	"plan.upgrade.cattle.io/system-agent-upgrader",
 }
+
+// For a pod that requires a label of its own to be NotIn some values, Karpenter gives the new node
+// that label with a random int64. An AWS account's number is one digit too short to be taken for one.
+const inventedDigits = 13
 
 // groupOf describes one node.
 func groupOf(node *corev1.Node, drivers []v1alpha1.Driver) v1alpha1.NodeGroup {
@@ -60,6 +65,9 @@ func isPerNode(node *corev1.Node, key, value string) bool {
 	// A node can be named master or windows, and its role and system are still not per-node.
 	if strings.HasPrefix(key, "kubernetes.io/") || strings.HasPrefix(key, "beta.kubernetes.io/") {
 		return false
+	}
+	if len(value) >= inventedDigits && node.Labels[addons.NodePoolLabel] != "" && strings.Trim(value, "0123456789") == "" {
+		return true
 	}
 	return value != "" && (value == node.Name || value == node.Labels[corev1.LabelHostname] ||
 		strings.HasSuffix(node.Spec.ProviderID, "/"+value))

@@ -64,5 +64,7 @@ func IsTemporary(taint corev1.Taint) bool {
 	}
 	return strings.HasPrefix(taint.Key, "node.kubernetes.io/") ||
 		strings.HasPrefix(taint.Key, "node.cloudprovider.kubernetes.io/") ||
+		strings.HasPrefix(taint.Key, "readiness.k8s.io/") ||
+		strings.Contains(taint.Key, "-taint.cluster-autoscaler.kubernetes.io/") ||
 		strings.HasSuffix(taint.Key, "/agent-not-ready")
 }

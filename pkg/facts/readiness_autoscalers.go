@@ -97,6 +97,6 @@ func (a autoscalers) clusterAutoscalerObstacle(resource corev1.ResourceName) ver
 		return verdict{}
 	}
 	return verdict{ReasonClusterAutoscalerUnconfirmed, fmt.Sprintf(
-		"Cluster Autoscaler (%s) cannot scale a group from zero for a pod that requests %s; tag the groups as `berth export autoscaler-tags` prints, then set attachments.clusterAutoscalerTagged",
+		"Cluster Autoscaler (%s) cannot scale a group from zero for a pod that requests %s; tag the groups as `berth export autoscaler-tags` prints, restart it, then set attachments.clusterAutoscalerTagged",
 		a.ClusterAutoscaler, resource)}
 }

@@ -93,6 +93,29 @@ var _ = Describe("capacity", func() {
 		Eventually(value("a")).Should(Equal(20))
 	})
 
+	It("waits for a pod that the scheduler has placed but not bound, and does not rise for one", func() {
+		create(fixture.Node("a", "m5.large"))
+		start()
+		Eventually(value("a")).Should(Equal(24))
+		nominate := func(p *corev1.Pod, node string) {
+			create(p)
+			p.Status.NominatedNodeName = node
+			Expect(api.Status().Update(ctx, p)).To(Succeed())
+		}
+		create(pod("bound", "a", 8))
+		nominate(pod("provisioning", "", 7), "a")
+		nominate(pod("elsewhere", "", 3), "b")
+
+		configure(`{"spec": {"attachments": {"reserve": 14}}}`)
+		Eventually(value("a")).Should(Equal(15))
+		nominate(pod("preempting", "", 8), "a")
+		Consistently(value("a")).Should(Equal(15))
+		for _, name := range []string{"provisioning", "preempting"} {
+			Expect(api.Delete(ctx, pod(name, "", 0))).To(Succeed())
+		}
+		Eventually(value("a")).Should(Equal(10))
+	})
+
 	It("covers the pods of a first install from one list", func() {
 		const nodes = 100
 		for i := range nodes {

@@ -6,8 +6,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 
 	"github.com/berth-dev/berth/pkg/facts"
 	"github.com/berth-dev/berth/pkg/fixture"
@@ -38,6 +40,28 @@ var _ = Describe("the settings", func() {
 		Eventually(status).Should(And(haveReason(facts.ReasonReady), HaveField("Windows.Labels", HaveKey("pool"))))
 		Eventually(value("b")).Should(Equal(20))
 		Expect([]int{s.count(nodeWrites + "a/"), s.count(nodeWrites + "b/")}).To(HaveEach(1))
+	})
+
+	It("are restored for the tool that applied them, which can then take a field out", func() {
+		const tool = client.FieldOwner("kustomize-controller")
+		apply := func(text string) {
+			object := &unstructured.Unstructured{}
+			Expect(yaml.Unmarshal([]byte(text), object)).To(Succeed())
+			Expect(api.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), tool)).To(Succeed())
+		}
+		const (
+			bare     = `{apiVersion: berth.dev/v1alpha1, kind: ClusterGuardrails, metadata: {name: default}, spec: {mode: audit}}`
+			reserved = `{apiVersion: berth.dev/v1alpha1, kind: ClusterGuardrails, metadata: {name: default}, spec: {attachments: {reserve: 4}}}`
+		)
+		apply(reserved)
+		apply(`{apiVersion: v1, kind: ConfigMap, metadata: {name: applied, namespace: default}, data: {clusterguardrails.yaml: "` + reserved + `"}}`)
+		start("--restore-from=applied")
+		Eventually(value("a")).Should(Equal(20))
+		Expect(api.Delete(ctx, guardrails())).To(Succeed())
+		Eventually(status).Should(haveReason(facts.ReasonReady))
+
+		apply(bare)
+		Eventually(value("a")).Should(Equal(24))
 	})
 
 	It("are waited for, where they are expected", func() {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -124,13 +125,20 @@ func addControllers(ctx context.Context, mgr manager.Manager, options *Options) 
 	)
 }
 
+// synced stays true. A replica that takes the lease starts further caches, which its webhook does
+// not need, and it may be the only one left to serve that.
 func synced(mgr manager.Manager) healthz.Checker {
+	var ready atomic.Bool
 	return func(request *http.Request) error {
+		if ready.Load() {
+			return nil
+		}
 		ctx, cancel := context.WithTimeout(request.Context(), time.Second)
 		defer cancel()
 		if !mgr.GetCache().WaitForCacheSync(ctx) {
 			return errors.New("the caches have not synced")
 		}
+		ready.Store(true)
 		return nil
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
@@ -153,6 +154,38 @@ var _ = Describe("the exported overlays", Ordered, func() {
 
 	It("follow a pool's override", func() {
 		Expect(planned("small")).To(HaveEach(int64(5)))
+	})
+
+	It("give the same values if the lower weight wins, as it does before Karpenter 1.9", func() {
+		values := func() []map[string]int64 {
+			return []map[string]int64{planned("linux"), planned("windows"), planned("small")}
+		}
+		before := values()
+		var overlays overlayv1.NodeOverlayList
+		Expect(api.List(ctx, &overlays)).To(Succeed())
+		for _, overlay := range overlays.Items {
+			overlay.Spec.Weight = new(100 - *overlay.Spec.Weight)
+			Expect(api.Update(ctx, &overlay)).To(Succeed())
+		}
+		judge()
+		Expect(values()).To(Equal(before))
+	})
+
+	It("are not trusted while a Karpenter outside kube-system has its gate off", func() {
+		labels := map[string]string{"app.kubernetes.io/name": "karpenter"}
+		deployment := &appsv1.Deployment{
+			ObjectMeta: metav1.ObjectMeta{Name: "karpenter", Namespace: "default", Labels: labels},
+			Spec: appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{MatchLabels: labels}, Template: corev1.PodTemplateSpec{
+				ObjectMeta: metav1.ObjectMeta{Labels: labels},
+				Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "controller", Image: "example.invalid/karpenter"}}},
+			}},
+		}
+		Eventually(reason).Should(Equal(facts.ReasonReady))
+		Expect(api.Create(ctx, deployment)).To(Succeed())
+		Eventually(reason).Should(Equal(facts.ReasonKarpenterNotReady))
+		deployment.Spec.Template.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "FEATURE_GATES", Value: "NodeOverlay=true"}}
+		Expect(api.Update(ctx, deployment)).To(Succeed())
+		Eventually(reason).Should(Equal(facts.ReasonReady))
 	})
 
 	It("replace an earlier export without a conflict", func() {

@@ -2,6 +2,9 @@
 
 {{- define "berth.autoscalerRules" -}}
 # Attachment requests are added only if no autoscaler would be blinded by them.
+- apiGroups: [apps]
+  resources: [deployments]
+  verbs: [list]
 - apiGroups: [karpenter.sh]
   resources: [nodepools, nodeoverlays]
   verbs: [list]

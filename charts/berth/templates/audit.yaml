@@ -15,12 +15,12 @@ metadata:
   labels:
     {{- $labels | nindent 4 }}
 rules:
-  # The workloads, and what the rules need to judge them.
+  # The workloads, and what the rules need to judge them. Deployments are below.
   - apiGroups: [""]
     resources: [nodes, persistentvolumeclaims, persistentvolumes, pods, replicationcontrollers]
     verbs: [list]
   - apiGroups: [apps]
-    resources: [daemonsets, deployments, replicasets, statefulsets]
+    resources: [daemonsets, replicasets, statefulsets]
     verbs: [list]
   - apiGroups: [batch]
     resources: [cronjobs, jobs]

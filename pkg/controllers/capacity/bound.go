@@ -3,12 +3,14 @@ package capacity
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/fields"
 	resourcehelper "k8s.io/component-helpers/resource"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -36,6 +38,38 @@ type survey struct {
 type answer struct {
 	resourceVersion string
 	requests        corev1.ResourceList
+}
+
+// placed returns the extended resources that the node's pods request, and those that the scheduler
+// has set aside there for pods that it will bind later, as when a volume is still being provisioned.
+// It names the node in such a pod from Kubernetes 1.35. The kubelet would fail one that no longer fits.
+func (c *Controller) placed(ctx context.Context, calculator *capacity.Calculator, node *corev1.Node) (corev1.ResourceList, error) {
+	offered := corev1.ResourceList{}
+	for _, driver := range calculator.Settings.AllDrivers() {
+		if quantity := node.Status.Allocatable[corev1.ResourceName(driver.Resource)]; quantity.Sign() > 0 {
+			offered[corev1.ResourceName(driver.Resource)] = quantity
+		}
+	}
+	if len(offered) == 0 {
+		return c.bound(ctx, calculator, node)
+	}
+	// In this order, a pod that is bound between the two lists is not missed.
+	nominated, err := c.requests(ctx, fields.SelectorFromSet(fields.Set{"spec.nodeName": "", "status.nominatedNodeName": node.Name}))
+	if err != nil {
+		return nil, err
+	}
+	bound, err := c.bound(ctx, calculator, node)
+	if err != nil {
+		return nil, err
+	}
+	placed := corev1.ResourceList{}
+	maps.Copy(placed, bound)
+	for name, offer := range offered {
+		// A pod that preempts others is nominated too, and must not raise the value.
+		have, coming := bound[name], nominated[""][name]
+		placed[name] = *resource.NewQuantity(max(have.Value(), min(offer.Value(), have.Value()+coming.Value())), resource.DecimalSI)
+	}
+	return placed, nil
 }
 
 // bound returns the extended resources that the node's pods request.

@@ -117,7 +117,7 @@ func (c *Controller) sync(ctx context.Context, node *corev1.Node, calculator *ca
 		changes, err = publish.Capacity(node, results, publish.Options{
 			TakeOver: calculator.Settings.TakeOver,
 			Recheck:  recheck,
-			Bound:    sync.OnceValues(func() (corev1.ResourceList, error) { return c.bound(ctx, calculator, node) }),
+			Bound:    sync.OnceValues(func() (corev1.ResourceList, error) { return c.placed(ctx, calculator, node) }),
 		})
 		if slices.ContainsFunc(changes, takesOver) && now.Sub(m.tookOverAt) < c.Interval {
 			return errContested

@@ -1,12 +1,15 @@
 package settings
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -26,8 +29,6 @@ const (
 	deletionGrace = 3 * time.Second
 	// An installer creates the object after the syncer, and fails if it is already there.
 	installGrace = 30 * time.Second
-	// Under any other name, Helm's next server-side apply would conflict.
-	fieldOwner = client.FieldOwner("helm")
 )
 
 // Restorer recreates ClusterGuardrails from a copy in a ConfigMap. Without the object, nothing is
@@ -89,11 +90,23 @@ func (r *Restorer) restore(ctx context.Context) error {
 	if object.GroupVersionKind() != v1alpha1.GroupVersion.WithKind(v1alpha1.Kind) {
 		return fmt.Errorf("%s in ConfigMap %s is not a %s", copyKey, r.Copy, v1alpha1.Kind)
 	}
-	if err := r.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), fieldOwner); err != nil {
+	if err := r.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), installer(&source)); err != nil {
 		return fmt.Errorf("restoring the settings: %w", err)
 	}
 	r.missingSince = time.Time{}
 	metrics.SettingsRestores.Inc()
 	log.FromContext(ctx).Info("Restored ClusterGuardrails", "copy", r.Copy)
 	return nil
+}
+
+// installer names whoever applied the copy, and so the settings: Helm, Argo CD or Flux. Restored
+// under another name, a field would conflict with its next apply, or stay when it is taken out.
+func installer(source *corev1.ConfigMap) client.FieldOwner {
+	i := slices.IndexFunc(source.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Operation == metav1.ManagedFieldsOperationApply && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(copyKey))
+	})
+	if i < 0 {
+		return "helm"
+	}
+	return client.FieldOwner(source.ManagedFields[i].Manager)
 }

@@ -106,10 +106,6 @@ rules:
     resources: [daemonsets]
     resourceNames: [aws-node]
     verbs: [list, watch]
-  # To find an autoscaler, whatever its name.
-  - apiGroups: [apps]
-    resources: [deployments]
-    verbs: [list]
 ---
 {{ include "berth.syncerRole" (list . "berth-syncer-events" "default") }}
 rules:
