@@ -60,6 +60,11 @@ e2e-full: e2e-offline ## Run e2e on Kubernetes 1.34, with the slow specs, and on
 	$(MAKE) e2e-clusters KUBERNETES=1.36
 	for engine in $(ENGINES); do $(MAKE) demo ENGINE=$$engine KEEP=0; done
 
+.PHONY: e2e-oldest
+e2e-oldest: ## Run the specs that need a cluster on the oldest Kubernetes and Helm that each engine needs
+	$(MAKE) e2e-clusters KUBERNETES=1.30 ENGINES='gatekeeper kyverno'
+	$(MAKE) e2e-clusters KUBERNETES=1.33 ENGINES=native
+
 # These suites link Kyverno or Karpenter, whose builds `make test` should not wait for.
 .PHONY: e2e-offline
 e2e-offline: build tools

@@ -586,7 +586,7 @@ spec:
                   some feature in [
                     "DaemonSets", "Windows", "EBS volumes",
                     "privileged containers", "privilege escalation", "added capabilities",
-                    "hostNetwork", "hostPID", "hostIPC", "host ports", "hostPath volumes",
+                    "hostNetwork", "hostPID", "hostIPC", "host ports", "hostPath volumes", "inline CSI volumes",
                     "GPUs or Inferentia",
                     "more than 16 vCPU", "more than 119.75Gi of memory", "more than 175Gi of ephemeral storage",
                   ]
@@ -628,6 +628,12 @@ spec:
                 }
 
                 uses contains "hostPath volumes" if is_object(workload.spec.volumes[_].hostPath)
+
+                # EFS is built into Fargate, and EBS is refused under its own name.
+                uses contains "inline CSI volumes" if {
+                  some volume in workload.spec.volumes
+                  not field.text(volume, ["csi", "driver"]) in {"", "efs.csi.aws.com", "ebs.csi.aws.com", "ebs.csi.eks.amazonaws.com"}
+                }
 
                 uses contains "GPUs or Inferentia" if {
                   some container in workload.all_containers
@@ -1183,7 +1189,8 @@ spec:
 
                 _bound(r) := _integer(r.values[0]) if count(r.values) == 1
 
-                _integer(digits) := to_number(regex.replace(digits, `^(-?)0*([0-9])`, "${1}${2}")) if {
+                # The groups have no braces, which Flux would take for its own variables.
+                _integer(digits) := to_number(regex.replace(digits, `^(-?)0*([0-9])`, "$1$2")) if {
                   regex.match(`^-?[0-9]{1,18}$`, digits)
                 }
 

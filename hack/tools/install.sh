@@ -6,9 +6,9 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 cache=${BERTH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/berth}
 links=$root/bin/tools
-: "${KUBERNETES:?set KUBERNETES to 1.34 or 1.36, as the Makefile does}"
+: "${KUBERNETES:?set KUBERNETES to a minor version, as the Makefile does}"
 
-conda_control_plane=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 kubernetes-helm=4.2.0)
+etcd=3.4.16
 golangci_lint=2.12.2
 regal=0.39.0
 
@@ -73,18 +73,23 @@ kubernetes_ldflags() {
 	done
 }
 
+# conda_control_plane NAME KUBERNETES HELM
+conda_control_plane() {
+	has_conda || fail "Kubernetes $KUBERNETES comes from conda-forge: put micromamba on PATH, or use KUBERNETES=1.36"
+	conda "$cache/kubernetes-$2" "kubernetes-server=$2" "kubernetes-client=$2" "etcd=$etcd" "kubernetes-helm=$3"
+	link "$cache/kubernetes-$2/bin/$1" "$1"
+}
+
 control_plane() {
 	case $KUBERNETES/$1 in
-	1.34/*)
-		has_conda || fail "Kubernetes 1.34 comes from conda-forge: put micromamba on PATH, or use KUBERNETES=1.36"
-		conda "$cache/kubernetes-1.34.3" "${conda_control_plane[@]}"
-		link "$cache/kubernetes-1.34.3/bin/$1" "$1"
-		;;
+	1.30/*) conda_control_plane "$1" 1.30.3 3.19.0 ;;
+	1.33/*) conda_control_plane "$1" 1.33.4 3.19.0 ;;
+	1.34/*) conda_control_plane "$1" 1.34.3 4.2.0 ;;
 	1.36/etcd) build etcd hack/tools/kubernetes go.etcd.io/etcd/server/v3 "" ;;
 	# The chart takes a Helm without a commit for a library's, and does not ask it to print logs.
 	1.36/helm) build helm hack/tools/kubernetes helm.sh/helm/v4 /cmd/helm "-X helm.sh/helm/v4/internal/version.gitCommit=source" ;;
 	1.36/*) build "$1" hack/tools/kubernetes k8s.io/kubernetes "/cmd/$1" "$(kubernetes_ldflags)" ;;
-	*) fail "KUBERNETES is $KUBERNETES, but only 1.34 and 1.36 are pinned" ;;
+	*) fail "KUBERNETES is $KUBERNETES, but only 1.30, 1.33, 1.34 and 1.36 are pinned" ;;
 	esac
 	# The local cluster reads this folder, so that runs on two versions can share a checkout.
 	link "$(readlink "$links/$1")" "kubernetes-$KUBERNETES/$1"

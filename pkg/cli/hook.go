@@ -100,6 +100,7 @@ func (a *app) withdrawHook(ctx context.Context, config *rest.Config, _ []string)
 	if err != nil {
 		return err
 	}
+	uninstaller.AsHook = true
 	var plan *uninstall.Plan
 	if err := retry.Until(ctx, a.notef, func(ctx context.Context) (err error) {
 		plan, err = uninstaller.Finish(ctx)

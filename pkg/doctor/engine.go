@@ -1,9 +1,11 @@
 package doctor
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -18,6 +20,8 @@ type engine struct {
 	// group is served by every version of the engine, and needs by those that Berth runs on.
 	group string
 	needs []string
+	// field, if set, tells those versions from older ones that serve the same APIs.
+	field apiField
 	// oldest is the first version that Berth's policies can run on.
 	oldest string
 
@@ -33,6 +37,8 @@ type engine struct {
 	unsynced Cause
 	remedies map[Cause]string
 }
+
+type apiField struct{ groupVersion, name string }
 
 // engines is in the order of preference for a cluster that does not say which it uses.
 var engines = []engine{gatekeeper, kyverno, native}
@@ -72,7 +78,28 @@ func (e *exam) chooseEngine(name string) (Result, error) {
 				remedy("upgrade to %s or later, CRDs included", e.engine.oldest), nil
 		}
 	}
+	switch lacks, err := e.lacks(e.engine.field); {
+	case err != nil:
+		return Result{}, fmt.Errorf("reading the schema of %s: %w", e.engine.field.groupVersion, err)
+	case lacks:
+		return fail(EngineTooOld, "%s is too old: %s has no field %s", e.engine.title, e.engine.field.groupVersion, e.engine.field.name).
+			remedy("upgrade to %s or later, CRDs included", e.engine.oldest), nil
+	}
 	return pass("the cluster serves the APIs of %s", e.engine.title), nil
+}
+
+// lacks asks the OpenAPI documents, which anyone may read, and not the CRDs.
+func (c connection) lacks(field apiField) (bool, error) {
+	if field.name == "" {
+		return false, nil
+	}
+	paths, err := c.discovery.OpenAPIV3().Paths()
+	document, published := paths["apis/"+field.groupVersion]
+	if !published {
+		return false, err
+	}
+	text, err := document.Schema(runtime.ContentTypeJSON)
+	return !bytes.Contains(text, []byte(strconv.Quote(field.name))), err
 }
 
 // list decodes a resource's objects into T, which names the few fields that are wanted.

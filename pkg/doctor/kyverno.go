@@ -15,7 +15,8 @@ var kyverno = engine{
 	name: "kyverno", title: "Kyverno",
 	group:  "kyverno.io",
 	needs:  []string{"policies.kyverno.io/v1", "kyverno.io/v2"},
-	oldest: "Kyverno 1.17",
+	field:  apiField{"policies.kyverno.io/v1", "targetMatchConditions"},
+	oldest: "Kyverno 1.19",
 
 	policies: kyvernoPolicies,
 	accounts: "app.kubernetes.io/component in (admission-controller, reports-controller)",

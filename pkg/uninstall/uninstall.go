@@ -37,6 +37,9 @@ var (
 
 // Uninstaller removes Berth from one cluster.
 type Uninstaller struct {
+	// AsHook is set in the chart's last hook, which leaves its own objects to Helm.
+	AsHook bool
+
 	config    *rest.Config
 	client    client.Client
 	clientset kubernetes.Interface
@@ -112,6 +115,7 @@ func (u *Uninstaller) Finish(ctx context.Context) (*Plan, error) {
 		u.withdraw(ctx, plan),
 		u.deleteReports(ctx),
 		u.deleteLeases(ctx),
+		u.deleteHooks(ctx),
 		u.delete(ctx, named(crdKind, v1alpha1.Resource+"."+v1alpha1.GroupVersion.Group)),
 	)
 }
@@ -173,7 +177,7 @@ func (u *Uninstaller) deleteLeases(ctx context.Context) error {
 }
 
 func (u *Uninstaller) delete(ctx context.Context, object client.Object) error {
-	if err := u.client.Delete(ctx, object); !gone(err) {
+	if err := u.client.Delete(ctx, object, client.PropagationPolicy(metav1.DeletePropagationBackground)); !gone(err) {
 		return fmt.Errorf("deleting %s: %w", object.GetName(), err)
 	}
 	return nil

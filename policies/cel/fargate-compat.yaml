@@ -16,6 +16,8 @@ functions:
   # Lists are cut off, far above real use, to stay within the engines' cost budget.
   some(list): 'size(list) <= 128 ? list : []'
   exceeds(name, most): effectiveRequest(name) > most || amount(variables.spec.?resources.?requests[?name]) > most
+  # EFS is built into Fargate, and EBS is refused under its own name.
+  needsNodeDriver(driver): "!(driver in ['', 'efs.csi.aws.com', 'ebs.csi.aws.com', 'ebs.csi.eks.amazonaws.com'])"
   isAccelerator(name): name.matches('^(nvidia[.]com/|amd[.]com/gpu|aws[.]amazon[.]com/neuron)')
 
 variables:
@@ -49,7 +51,9 @@ variables:
       refusal('hostIPC', at('/spec/hostIPC', isTrue(variables.spec.?hostIPC))),
       refusal('host ports', inContainers('/ports', some(items(c.?ports)).exists(p, present(p.?hostPort) && p.hostPort != 0))),
       refusal('hostPath volumes', variables.allVolumes.transformList(i, v,
-        present(v.?hostPath), '/spec/volumes/' + string(i) + '/hostPath'))
+        present(v.?hostPath), '/spec/volumes/' + string(i) + '/hostPath')),
+      refusal('inline CSI volumes', variables.allVolumes.transformList(i, v,
+        needsNodeDriver(text(v.?csi.?driver)), '/spec/volumes/' + string(i) + '/csi'))
     ]
   accelerators: |-
     [

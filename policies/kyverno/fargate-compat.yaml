@@ -277,7 +277,7 @@ spec:
         variables.volumes.map(v, optional.ofNonZeroValue(v.?persistentVolumeClaim.?claimName.orValue(dyn(null))).orValue('')).filter(name, (size(name) <= 253 && name.matches('^[a-z0-9][-.a-z0-9]*$')))
     - name: claims
       expression: |-
-        variables.claimNames.transformList(at, item, variables.claimNames.indexOf(item) == at, item).map(name, dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name))).filter(c, c != null) +
+        variables.claimNames.transformList(at, item, variables.claimNames.indexOf(item) == at, item).map(name, (variables.mayRead ? dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name)) : dyn(null))).filter(c, c != null) +
         variables.claimTemplates +
         variables.volumes.filter(v, (v.?ephemeral.?volumeClaimTemplate.orValue(dyn(null)) != null)).map(v, v.ephemeral.volumeClaimTemplate)
     - name: boundVolumes
@@ -345,7 +345,9 @@ spec:
           {'what': dyn('hostIPC'), 'fields': dyn(((variables.spec.?hostIPC.orValue(false) == true) ? ['/spec/hostIPC'] : []))},
           {'what': dyn('host ports'), 'fields': dyn(variables.allContainers.transformList(nth, c, (size(optional.ofNonZeroValue(c.?ports.orValue(dyn(null))).orValue([])) <= 128 ? optional.ofNonZeroValue(c.?ports.orValue(dyn(null))).orValue([]) : []).exists(p, (p.?hostPort.orValue(dyn(null)) != null) && p.hostPort != 0), variables.containerPaths[nth] + '/ports'))},
           {'what': dyn('hostPath volumes'), 'fields': dyn(variables.allVolumes.transformList(i, v,
-            (v.?hostPath.orValue(dyn(null)) != null), '/spec/volumes/' + string(i) + '/hostPath'))}
+            (v.?hostPath.orValue(dyn(null)) != null), '/spec/volumes/' + string(i) + '/hostPath'))},
+          {'what': dyn('inline CSI volumes'), 'fields': dyn(variables.allVolumes.transformList(i, v,
+            (!(optional.ofNonZeroValue(v.?csi.?driver.orValue(dyn(null))).orValue('') in ['', 'efs.csi.aws.com', 'ebs.csi.aws.com', 'ebs.csi.eks.amazonaws.com'])), '/spec/volumes/' + string(i) + '/csi'))}
         ]
     - name: accelerators
       expression: |-

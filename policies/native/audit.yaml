@@ -444,7 +444,9 @@ spec:
           {'what': dyn('hostIPC'), 'fields': dyn(((variables.spec.?hostIPC.orValue(false) == true) ? ['/spec/hostIPC'] : []))},
           {'what': dyn('host ports'), 'fields': dyn(variables.fargate_compat_allContainers.transformList(nth, c, (size(c.?ports.orValue([])) <= 128 ? c.?ports.orValue([]) : []).exists(p, p.?hostPort.hasValue() && p.hostPort != 0), variables.fargate_compat_containerPaths[nth] + '/ports'))},
           {'what': dyn('hostPath volumes'), 'fields': dyn(variables.allVolumes.transformList(i, v,
-            v.?hostPath.hasValue(), '/spec/volumes/' + string(i) + '/hostPath'))}
+            v.?hostPath.hasValue(), '/spec/volumes/' + string(i) + '/hostPath'))},
+          {'what': dyn('inline CSI volumes'), 'fields': dyn(variables.allVolumes.transformList(i, v,
+            (!(v.?csi.?driver.orValue('') in ['', 'efs.csi.aws.com', 'ebs.csi.aws.com', 'ebs.csi.eks.amazonaws.com'])), '/spec/volumes/' + string(i) + '/csi'))}
         ]
     - name: fargate_compat_accelerators
       expression: |-

@@ -45,7 +45,7 @@ features := [feature |
 	some feature in [
 		"DaemonSets", "Windows", "EBS volumes",
 		"privileged containers", "privilege escalation", "added capabilities",
-		"hostNetwork", "hostPID", "hostIPC", "host ports", "hostPath volumes",
+		"hostNetwork", "hostPID", "hostIPC", "host ports", "hostPath volumes", "inline CSI volumes",
 		"GPUs or Inferentia",
 		"more than 16 vCPU", "more than 119.75Gi of memory", "more than 175Gi of ephemeral storage",
 	]
@@ -87,6 +87,12 @@ uses contains "host ports" if {
 }
 
 uses contains "hostPath volumes" if is_object(workload.spec.volumes[_].hostPath)
+
+# EFS is built into Fargate, and EBS is refused under its own name.
+uses contains "inline CSI volumes" if {
+	some volume in workload.spec.volumes
+	not field.text(volume, ["csi", "driver"]) in {"", "efs.csi.aws.com", "ebs.csi.aws.com", "ebs.csi.eks.amazonaws.com"}
+}
 
 uses contains "GPUs or Inferentia" if {
 	some container in workload.all_containers

@@ -24,6 +24,10 @@ test_other_key if judge({"nodeSelector": {"tier": "apps", "pool": "general"}}) =
 
 test_host_network if judge({"hostNetwork": true}) == "unfixable"
 
+test_inline_driver if judge({"volumes": [{"csi": {"driver": "secrets-store.csi.k8s.io"}}]}) == "unfixable"
+
+test_inline_efs if judge({"volumes": [{"csi": {"driver": "efs.csi.aws.com"}}]}) == "clean"
+
 test_accepted_capability if {
 	spec := {"containers": [{"securityContext": {"capabilities": {"add": ["NET_BIND_SERVICE"]}}}]}
 	judge(spec) == "clean"

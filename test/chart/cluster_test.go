@@ -11,8 +11,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/berth-dev/berth/pkg/api/v1alpha1"
@@ -75,17 +73,7 @@ var _ = Describe("against an API server", Ordered, func() {
 	}
 	serve := func(ctx context.Context, group, version, kind, plural string) {
 		GinkgoHelper()
-		Expect(cluster.Client.Create(ctx, &apiextensionsv1.CustomResourceDefinition{
-			ObjectMeta: metav1.ObjectMeta{Name: plural + "." + group},
-			Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-				Group: group, Scope: apiextensionsv1.ClusterScoped,
-				Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind, Plural: plural},
-				Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
-					Name: version, Served: true, Storage: true,
-					Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object"}},
-				}},
-			},
-		})).To(Succeed())
+		Expect(cluster.Client.Create(ctx, localcluster.BareCRD(group, version, kind, plural))).To(Succeed())
 		must(cluster.Kubectl(ctx, "wait", "--for=condition=Established", "crd/"+plural+"."+group))
 	}
 
@@ -119,6 +107,13 @@ var _ = Describe("against an API server", Ordered, func() {
 
 	It("says that Helm cannot install plain constraints", func(ctx context.Context) {
 		Expect(refusal(install(ctx, gitops, "--set=engine=gatekeeper"))).To(MatchError(ContainSubstring("gitops.enabled is for `helm template`")))
+	})
+
+	It("refuses an engine that serves the APIs, but is too old", func(ctx context.Context) {
+		serve(ctx, "policies.kyverno.io", "v1", "MutatingPolicy", "mutatingpolicies")
+		Expect(refusal(install(ctx, "--set=engine=kyverno"))).To(MatchError(ContainSubstring("needs Kyverno 1.19")))
+		serve(ctx, "mutations.gatekeeper.sh", "v1", "Assign", "assign")
+		Expect(refusal(install(ctx, "--set=engine=gatekeeper,gatekeeper.fixer=mutators"))).To(MatchError(ContainSubstring("needs Gatekeeper 3.23")))
 	})
 
 	It("fails on settings that only the CRD can judge, and keeps the old ones", func(ctx context.Context) {

@@ -73,6 +73,10 @@ var _ = Describe("the output", func() {
 				Expect(plain("--set=mode=enforce,fix=false").names()).NotTo(ContainElement(HavePrefix("Mutating")))
 			})
 
+			It("holds nothing that Flux would take for a variable", func() {
+				Expect(template("--set=engine="+engine, everything, gitops, "--include-crds")).NotTo(ContainSubstring("${"))
+			})
+
 			It("grants no wildcard, and no Secret but by name", func() {
 				for _, object := range render(everything, "--set=engine="+engine).ofKind("Role", "ClusterRole") {
 					for _, rule := range as[rbacv1.ClusterRole](object).Rules {

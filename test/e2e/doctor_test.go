@@ -11,7 +11,6 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
 	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -121,18 +120,14 @@ var _ = Describe("berth doctor in enforce mode", Ordered, ContinueOnFailure, wit
 		diagnosis(ctx, "--engine=gatekeeper").Should(blame(doctor.EngineMissing, "Gatekeeper is not installed"))
 
 		// All that an old Kyverno serves.
-		addObjects(ctx, &apiextensionsv1.CustomResourceDefinition{
-			ObjectMeta: metav1.ObjectMeta{Name: "clusterpolicies.kyverno.io"},
-			Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-				Group: "kyverno.io", Scope: apiextensionsv1.ClusterScoped,
-				Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: "ClusterPolicy", Plural: "clusterpolicies"},
-				Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
-					Name: "v1", Served: true, Storage: true,
-					Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object"}},
-				}},
-			},
-		})
-		diagnosis(ctx, "--engine=kyverno").Should(blame(doctor.EngineTooOld, "policies.kyverno.io/v1"))
+		addObjects(ctx, localcluster.BareCRD("kyverno.io", "v1", "ClusterPolicy", "clusterpolicies"))
+		diagnosis(ctx, "--engine=kyverno").Should(blame(doctor.EngineTooOld, "does not serve policies.kyverno.io/v1"))
+
+		// Kyverno 1.17 and 1.18 serve every API, without the fields of 1.19.
+		addObjects(ctx,
+			localcluster.BareCRD("kyverno.io", "v2", "GlobalContextEntry", "globalcontextentries"),
+			localcluster.BareCRD("policies.kyverno.io", "v1", "MutatingPolicy", "mutatingpolicies"))
+		diagnosis(ctx, "--engine=kyverno").Should(blame(doctor.EngineTooOld, "has no field"))
 	})
 
 	It("names a policy that is missing", func(ctx context.Context) {

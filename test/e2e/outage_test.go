@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/berth-dev/berth/pkg/api/v1alpha1"
 	"github.com/berth-dev/berth/test/localcluster"
 )
 
@@ -48,6 +49,38 @@ var _ = Describe("An outage", Ordered, ContinueOnFailure, withFixes, func() {
 		Entry("with the engine killed", true, (*localcluster.Component).Kill),
 		Entry("with the syncer killed", false, (*localcluster.Component).Kill),
 	)
+
+	It("of Kyverno's reads of claims denies no workload that has one", func(ctx context.Context) {
+		onlyOn(localcluster.Kyverno)
+		claiming := newDeployment("default", "claiming", func(pod *corev1.Pod) {
+			claim := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}
+			pod.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: claim}}
+		})
+		awaitForbidden := func(resource string) {
+			Eventually(ctx, func() string {
+				output, _ := cluster.Kubectl(ctx, "auth", "can-i", "get", resource, "--as=system:serviceaccount:kyverno:kyverno-admission-controller")
+				return output.Stdout
+			}).Should(Equal("no\n"))
+		}
+		setRole := func(ctx context.Context, resource string) {
+			kubectl(ctx, "patch", "clusterrole/berth-kyverno", "--field-manager=helm", "--type=json",
+				`--patch=[{"op": "replace", "path": "/rules/1/resources/0", "value": "`+resource+`"}]`)
+		}
+
+		By("failing reads that Kyverno expects to succeed")
+		takeAway(ctx, "rbac.authorization.k8s.io/v1", "ClusterRoleBinding", "kyverno:admission-controller:view")
+		DeferCleanup(setRole, "persistentvolumeclaims")
+		setRole(ctx, "persistentvolumes")
+		awaitForbidden("persistentvolumeclaims")
+		Expect(admit(ctx, claiming)).Error().NotTo(HaveOccurred())
+		Expect(admit(ctx, newPod("default", unfixable))).Error().To(beDeniedBy("fargate-compat"))
+
+		By("taking the whole role away, with fixes off")
+		changeSettings(ctx, func(settings *v1alpha1.Settings) { settings.Fix = new(false) })
+		takeAway(ctx, "rbac.authorization.k8s.io/v1", "ClusterRole", "berth-kyverno")
+		awaitForbidden("clusterguardrails")
+		Expect(admit(ctx, claiming)).Error().NotTo(HaveOccurred())
+	})
 
 	It("of the syncer that outlasts the facts stops injection, and no pod is denied for it", func(ctx context.Context) {
 		pod := newPod("default", withEBS)

@@ -58,25 +58,25 @@ type (
 const timeoutSeconds = 3
 
 func kyverno(out files) error {
-	reporters, err := load("kyverno")
+	rules, err := load("kyverno")
 	if err != nil {
 		return err
 	}
-	enforcers, err := load("kyverno", "kyverno-enforcing")
+	deniers, err := load("kyverno", "kyverno-denying")
 	if err != nil {
 		return err
 	}
 	dirs := []string{kyvernoDir, chartDir + "/kyverno"}
-	for _, rule := range reporters {
+	for _, rule := range rules {
 		out.add(rule.Name, scanningPolicy(rule), dirs...)
 	}
-	out.add(warning.name, admissionPolicy(warning, reporters), dirs...)
-	out.add(denying.name, admissionPolicy(denying, enforcers), dirs...)
+	out.add(warning.name, admissionPolicy(warning, rules), dirs...)
+	out.add(denying.name, admissionPolicy(denying, deniers), dirs...)
 	out.add("fix", object[kyvernoMutation]{
 		metav1.TypeMeta{APIVersion: "policies.kyverno.io/v1", Kind: "MutatingPolicy"},
 		unreported(described("fix", fixSummary)),
 		// Kyverno evaluates a variable once. A shared one would show later fixes a stale object.
-		kyvernoMutation{options(), mutation(those(enforcers, hasFix), "mutation", source.Variables.Copy)},
+		kyvernoMutation{options(), mutation(those(rules, hasFix), "mutation", source.Variables.Copy)},
 	}, dirs...)
 	for name, support := range map[string]any{"context": kyvernoContext(), "rbac": kyvernoRole()} {
 		out.add(name, support, chartDir+"/kyverno")

@@ -1,5 +1,6 @@
 {{/*
-A hook's account and rights. Helm removes them as soon as the hook's Job ends, even if it fails.
+A hook's account and rights. Helm removes them when the hook's Job ends, even if it fails.
+If Helm is cut short, the hook's next run or berth-withdraw does.
 Takes root and name, and:
 
   events  the Helm hook's events
@@ -60,6 +61,8 @@ metadata:
 spec:
   # A failed Job stays for a while, for its log.
   ttlSecondsAfterFinished: 3600
+  # Helm abandons a Job whose pod cannot start. It must not do its work days later.
+  activeDeadlineSeconds: {{ add (int $.Values.hooks.timeoutSeconds) 600 }}
   {{- include "berth.jobSpec" . | nindent 2 }}
 {{- end }}
 {{- end -}}

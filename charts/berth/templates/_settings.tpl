@@ -107,6 +107,17 @@ each request; here it decides only which of them are installed.
 {{- end -}}
 {{- end -}}
 
+{{/* Whether the cluster has a CRD whose v1 lacks a field of its spec. Takes (list CRD PATH...). */}}
+{{- define "berth.lacksField" -}}
+{{- $path := concat (list "schema" "openAPIV3Schema" "properties" "spec" "properties") (rest .) -}}
+{{- range $schema := dig "spec" "versions" list (lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" (first .)) -}}
+  {{- if eq .name "v1" -}}
+    {{- range $path }}{{ $schema = get $schema . | default dict }}{{ end -}}
+    {{- if not $schema }}true{{ end -}}
+  {{- end -}}
+{{- end -}}
+{{- end -}}
+
 {{/* Refuses what would otherwise fail later and less clearly. */}}
 {{- define "berth.validate" -}}
 {{- $apis := .Capabilities.APIVersions -}}
@@ -119,6 +130,14 @@ each request; here it decides only which of them are installed.
   {{- if and (eq $engine "kyverno") (not ($apis.Has "policies.kyverno.io/v1")) -}}
     {{- fail "the engine is kyverno, but this cluster does not serve policies.kyverno.io/v1: install or upgrade Kyverno first, or use --set engine=native" -}}
   {{- end -}}
+{{- end -}}
+{{- /* Earlier ones deny a workload whose claim does not exist yet, or hang on a context entry. */ -}}
+{{- if and (eq $engine "kyverno") (include "berth.lacksField" (list "mutatingpolicies.policies.kyverno.io" "targetMatchConditions")) -}}
+  {{- fail "Berth needs Kyverno 1.19 or later: upgrade it, CRDs included, or use --set engine=native" -}}
+{{- end -}}
+{{- /* Helm 3 would drop the field, and the mutators would then fail every update of an older pod. */ -}}
+{{- if and (eq (include "berth.fixer" .) "mutators") (include "berth.lacksField" (list "assign.mutations.gatekeeper.sh" "applyTo" "items" "properties" "operations")) -}}
+  {{- fail "gatekeeper.fixer=mutators needs Gatekeeper 3.23 or later: upgrade it, CRDs included, or use the webhook" -}}
 {{- end -}}
 {{- /* The API server accepts CEL's two-variable comprehensions from 1.33. */ -}}
 {{- if and (eq $engine "native") (semverCompare "<1.33.0-0" .Capabilities.KubeVersion.Version) -}}

@@ -41,6 +41,7 @@ stable:
   - claimedByFargate
   - matchesProfile
   - mayAttach
+  - claims
   - volumeDrivers
 
 variables:
@@ -91,10 +92,11 @@ variables:
   reported: variables.checked && variables.changed && variables.fault
   warned: variables.reported && variables.mode != 'audit'
   # An update is denied only for a rule that the old object passed, so what runs can always be
-  # restarted or given a new image.
+  # restarted or given a new image. A false term outweighs an error in another, so a fault that
+  # `fixable` covers is not denied even if a claim cannot be read.
   denied: |-
     variables.reported && variables.enforced && variables.deniable &&
-    !(variables.fixOn && variables.repairable) &&
+    !(variables.fixOn && variables.fixable) &&
     !(variables.updated && variables.old.fault)
 
   # Other templates are left alone, or the fix would fight GitOps and multiply ReplicaSets. The

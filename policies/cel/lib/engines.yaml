@@ -17,7 +17,8 @@ kyverno:
     text(field): optional.ofNonZeroValue(field.orValue(dyn(null))).orValue('')
     present(field): field.orValue(dyn(null)) != null
     # Claims are read live, because a cache misses those that a StatefulSet has only just made.
-    claim(name): dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name))
+    claim(name): |-
+      variables.mayRead ? dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name)) : dyn(null)
     volume(name): "variables.mayRead ? dyn(resource.Get('v1', 'persistentvolumes', '', name)) : dyn(null)"
     unexpired(guardrails): |-
       present(guardrails.?status.?validUntil) && timestamp(guardrails.status.validUntil) > time.now()
@@ -33,10 +34,10 @@ kyverno:
     # A webhook's match condition cannot read the settings. The chart, which knows them, does better.
     profilesSet: 'true'
 
-# Laid over kyverno for the policies that deny or fix. A forbidden read is an error, and there an
-# error would deny the request, so they first ask whether Kyverno still has Berth's role. The
-# Kyverno CLI names no user, and has nobody to ask.
-kyverno-enforcing:
+# Laid over kyverno for the policy that denies. A forbidden read is an error, and there an error
+# would deny the request, so it first asks whether Kyverno still has Berth's role. The Kyverno CLI
+# names no user, and has nobody to ask.
+kyverno-denying:
   variables:
     mayRead: |-
       request.?userInfo.?username.orValue('') == '' ||

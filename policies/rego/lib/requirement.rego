@@ -42,7 +42,8 @@ admits(r, value) if {
 
 _bound(r) := _integer(r.values[0]) if count(r.values) == 1
 
-_integer(digits) := to_number(regex.replace(digits, `^(-?)0*([0-9])`, "${1}${2}")) if {
+# The groups have no braces, which Flux would take for its own variables.
+_integer(digits) := to_number(regex.replace(digits, `^(-?)0*([0-9])`, "$1$2")) if {
 	regex.match(`^-?[0-9]{1,18}$`, digits)
 }
 

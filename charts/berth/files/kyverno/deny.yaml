@@ -390,9 +390,6 @@ spec:
             selector[?variables.deprecated_label_stable[key]].orValue(variables.nodeSelector[key]) == variables.nodeSelector[key])) &&
         variables.deprecated_label_faultyTerms.all(i, variables.deprecated_label_termKeys[i].all(key, key in variables.deprecated_label_stable)) &&
         variables.deprecated_label_negatesSafely && variables.deprecated_label_nodesAgree
-    - name: deprecated_label_repairable
-      expression: |-
-        (variables.deprecated_label_core || variables.deprecated_label_mode == 'enforce') && variables.deprecated_label_enforceable && variables.deprecated_label_fixable
     - name: old_spec
       expression: optional.ofNonZeroValue(variables.old_pod.?spec.orValue(dyn(null))).orValue({})
     - name: old_nodeSelector
@@ -494,7 +491,7 @@ spec:
     - name: deprecated_label_denied
       expression: |-
         variables.deprecated_label_reported && variables.deprecated_label_enforced && variables.deprecated_label_deniable &&
-        !(variables.deprecated_label_fixOn && variables.deprecated_label_repairable) &&
+        !(variables.deprecated_label_fixOn && variables.deprecated_label_fixable) &&
         !(variables.updated && variables.deprecated_label_old_fault)
     - name: deprecated_label_label
       expression: 'size(variables.deprecated_label_selectorKeys) > 0 ? variables.deprecated_label_selectorKeys.min() : variables.deprecated_label_termKeys[variables.deprecated_label_faultyTerms[0]][0]'
@@ -570,7 +567,7 @@ spec:
         variables.volumes.map(v, optional.ofNonZeroValue(v.?persistentVolumeClaim.?claimName.orValue(dyn(null))).orValue('')).filter(name, (size(name) <= 253 && name.matches('^[a-z0-9][-.a-z0-9]*$')))
     - name: claims
       expression: |-
-        variables.claimNames.transformList(at, item, variables.claimNames.indexOf(item) == at, item).map(name, dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name))).filter(c, c != null) +
+        variables.claimNames.transformList(at, item, variables.claimNames.indexOf(item) == at, item).map(name, (variables.mayRead ? dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name)) : dyn(null))).filter(c, c != null) +
         variables.claimTemplates +
         variables.volumes.filter(v, (v.?ephemeral.?volumeClaimTemplate.orValue(dyn(null)) != null)).map(v, v.ephemeral.volumeClaimTemplate)
     - name: boundVolumes
@@ -638,7 +635,9 @@ spec:
           {'what': dyn('hostIPC'), 'fields': dyn(((variables.spec.?hostIPC.orValue(false) == true) ? ['/spec/hostIPC'] : []))},
           {'what': dyn('host ports'), 'fields': dyn(variables.fargate_compat_allContainers.transformList(nth, c, (size(optional.ofNonZeroValue(c.?ports.orValue(dyn(null))).orValue([])) <= 128 ? optional.ofNonZeroValue(c.?ports.orValue(dyn(null))).orValue([]) : []).exists(p, (p.?hostPort.orValue(dyn(null)) != null) && p.hostPort != 0), variables.fargate_compat_containerPaths[nth] + '/ports'))},
           {'what': dyn('hostPath volumes'), 'fields': dyn(variables.allVolumes.transformList(i, v,
-            (v.?hostPath.orValue(dyn(null)) != null), '/spec/volumes/' + string(i) + '/hostPath'))}
+            (v.?hostPath.orValue(dyn(null)) != null), '/spec/volumes/' + string(i) + '/hostPath'))},
+          {'what': dyn('inline CSI volumes'), 'fields': dyn(variables.allVolumes.transformList(i, v,
+            (!(optional.ofNonZeroValue(v.?csi.?driver.orValue(dyn(null))).orValue('') in ['', 'efs.csi.aws.com', 'ebs.csi.aws.com', 'ebs.csi.eks.amazonaws.com'])), '/spec/volumes/' + string(i) + '/csi'))}
         ]
     - name: fargate_compat_accelerators
       expression: |-
@@ -773,9 +772,6 @@ spec:
           : r.operator == 'Exists'))) ||
             (r.operator in ['NotIn', 'DoesNotExist']) && r.key in variables.fargateNode.?partial.orValue([])
           : (r.operator in ['NotIn', 'DoesNotExist']) || variables.fargateNode.?omitted.orValue([]).exists(prefix, r.key.startsWith(prefix)))))
-    - name: fargate_compat_repairable
-      expression: |-
-        (variables.fargate_compat_core || variables.fargate_compat_mode == 'enforce') && variables.fargate_compat_enforceable && variables.fargate_compat_fixable
     - name: old_claimedByFargate
       expression: |-
         variables.old_spec.?schedulerName.orValue('') == 'fargate-scheduler' ||
@@ -869,7 +865,7 @@ spec:
         variables.old_volumes.map(v, optional.ofNonZeroValue(v.?persistentVolumeClaim.?claimName.orValue(dyn(null))).orValue('')).filter(name, (size(name) <= 253 && name.matches('^[a-z0-9][-.a-z0-9]*$')))
     - name: old_claims
       expression: |-
-        variables.old_claimNames.transformList(at, item, variables.old_claimNames.indexOf(item) == at, item).map(name, dyn(resource.Get('v1', 'persistentvolumeclaims', variables.old_podNamespace, name))).filter(c, c != null) +
+        variables.old_claimNames.transformList(at, item, variables.old_claimNames.indexOf(item) == at, item).map(name, (variables.mayRead ? dyn(resource.Get('v1', 'persistentvolumeclaims', variables.old_podNamespace, name)) : dyn(null))).filter(c, c != null) +
         variables.old_claimTemplates +
         variables.old_volumes.filter(v, (v.?ephemeral.?volumeClaimTemplate.orValue(dyn(null)) != null)).map(v, v.ephemeral.volumeClaimTemplate)
     - name: old_boundVolumes
@@ -928,7 +924,9 @@ spec:
           {'what': dyn('hostIPC'), 'fields': dyn(((variables.old_spec.?hostIPC.orValue(false) == true) ? ['/spec/hostIPC'] : []))},
           {'what': dyn('host ports'), 'fields': dyn(variables.fargate_compat_old_allContainers.transformList(nth, c, (size(optional.ofNonZeroValue(c.?ports.orValue(dyn(null))).orValue([])) <= 128 ? optional.ofNonZeroValue(c.?ports.orValue(dyn(null))).orValue([]) : []).exists(p, (p.?hostPort.orValue(dyn(null)) != null) && p.hostPort != 0), variables.fargate_compat_old_containerPaths[nth] + '/ports'))},
           {'what': dyn('hostPath volumes'), 'fields': dyn(variables.old_allVolumes.transformList(i, v,
-            (v.?hostPath.orValue(dyn(null)) != null), '/spec/volumes/' + string(i) + '/hostPath'))}
+            (v.?hostPath.orValue(dyn(null)) != null), '/spec/volumes/' + string(i) + '/hostPath'))},
+          {'what': dyn('inline CSI volumes'), 'fields': dyn(variables.old_allVolumes.transformList(i, v,
+            (!(optional.ofNonZeroValue(v.?csi.?driver.orValue(dyn(null))).orValue('') in ['', 'efs.csi.aws.com', 'ebs.csi.aws.com', 'ebs.csi.eks.amazonaws.com'])), '/spec/volumes/' + string(i) + '/csi'))}
         ]
     - name: fargate_compat_old_accelerators
       expression: |-
@@ -1001,7 +999,7 @@ spec:
     - name: fargate_compat_denied
       expression: |-
         variables.fargate_compat_reported && variables.fargate_compat_enforced && variables.fargate_compat_deniable &&
-        !(variables.fargate_compat_fixOn && variables.fargate_compat_repairable) &&
+        !(variables.fargate_compat_fixOn && variables.fargate_compat_fixable) &&
         !(variables.updated && variables.fargate_compat_old_fault)
     - name: fargate_compat_risk
       expression: |-
@@ -1142,9 +1140,6 @@ spec:
             (r.operator in ['NotIn', 'DoesNotExist']) && r.key in node.?partial.orValue([])
           : (r.operator in ['NotIn', 'DoesNotExist']) || node.?omitted.orValue([]).exists(prefix, r.key.startsWith(prefix)))))) &&
         variables.control_plane_barriers.exists(taints, taints.all(t, variables.control_plane_hasAccess && t.key in variables.control_plane_accessTaints))
-    - name: control_plane_repairable
-      expression: |-
-        (variables.control_plane_core || variables.control_plane_mode == 'enforce') && variables.control_plane_enforceable && variables.control_plane_fixable
     - name: control_plane_old_applies
       expression: |-
         (variables.old_spec.?runtimeClassName.orValue(dyn(null)) != null) ||
@@ -1203,7 +1198,7 @@ spec:
     - name: control_plane_denied
       expression: |-
         variables.control_plane_reported && variables.control_plane_enforced && variables.control_plane_deniable &&
-        !(variables.control_plane_fixOn && variables.control_plane_repairable) &&
+        !(variables.control_plane_fixOn && variables.control_plane_fixable) &&
         !(variables.updated && variables.control_plane_old_fault)
     - name: control_plane_staleKeys
       expression: |-
@@ -1347,9 +1342,6 @@ spec:
       expression: |-
         !(variables.linux_selector_selectsWindowsLabel || variables.linux_selector_namesWindowsTaint || variables.linux_selector_pinsHost ||
           variables.linux_selector_leavesNoNode || (variables.linux_selector_marks.?overflow.orValue(false) == true))
-    - name: linux_selector_repairable
-      expression: |-
-        (variables.linux_selector_core || variables.linux_selector_mode == 'enforce') && variables.linux_selector_enforceable && variables.linux_selector_fixable
     - name: linux_selector_old_applies
       expression: |-
         !('kubernetes.io/os' in variables.old_nodeSelector)
@@ -1393,7 +1385,7 @@ spec:
     - name: linux_selector_denied
       expression: |-
         variables.linux_selector_reported && variables.linux_selector_enforced && variables.linux_selector_deniable &&
-        !(variables.linux_selector_fixOn && variables.linux_selector_repairable) &&
+        !(variables.linux_selector_fixOn && variables.linux_selector_fixable) &&
         !(variables.updated && variables.linux_selector_old_fault)
     - name: linux_selector_risk
       expression: |-
@@ -1472,9 +1464,6 @@ spec:
               (r.operator == 'Gt' ? int(pair[0]) > int(pair[1]) : int(pair[0]) < int(pair[1])))
           : r.operator == 'Exists') && !(r.key == 'kubernetes.io/os' && r.operator == 'In' && 'linux' in r.values))) &&
         (size(variables.permitted) == 0 || variables.permitted.exists(g, g.windows))
-    - name: windows_selector_repairable
-      expression: |-
-        (variables.windows_selector_core || variables.windows_selector_mode == 'enforce') && variables.windows_selector_enforceable && variables.windows_selector_fixable
     - name: windows_selector_old_applies
       expression: |-
         !('kubernetes.io/os' in variables.old_nodeSelector) && (variables.old_windowsOnly || size(variables.old_terms) > 0)
@@ -1506,7 +1495,7 @@ spec:
     - name: windows_selector_denied
       expression: |-
         variables.windows_selector_reported && variables.windows_selector_enforced && variables.windows_selector_deniable &&
-        !(variables.windows_selector_fixOn && variables.windows_selector_repairable) &&
+        !(variables.windows_selector_fixOn && variables.windows_selector_fixable) &&
         !(variables.updated && variables.windows_selector_old_fault)
     - name: windows_selector_risk
       expression: |-
@@ -1596,9 +1585,6 @@ spec:
     - name: fargate_taint_fixable
       expression: |-
         !variables.fargate_taint_leavesNoNode && variables.fargate_taint_computeType in ['', 'ec2']
-    - name: fargate_taint_repairable
-      expression: |-
-        (variables.fargate_taint_core || variables.fargate_taint_mode == 'enforce') && variables.fargate_taint_enforceable && variables.fargate_taint_fixable
     - name: fargate_taint_old_applies
       expression: |-
         (variables.old_spec.?runtimeClassName.orValue(dyn(null)) != null) ||
@@ -1642,7 +1628,7 @@ spec:
     - name: fargate_taint_denied
       expression: |-
         variables.fargate_taint_reported && variables.fargate_taint_enforced && variables.fargate_taint_deniable &&
-        !(variables.fargate_taint_fixOn && variables.fargate_taint_repairable) &&
+        !(variables.fargate_taint_fixOn && variables.fargate_taint_fixable) &&
         !(variables.updated && variables.fargate_taint_old_fault)
     - name: fargate_taint_risk
       expression: |-
@@ -1745,9 +1731,6 @@ spec:
       expression: variables.settings.?rules[?variables.virtual_node_rule].?fix.or(variables.settings.?fix).orValue(true)
     - name: virtual_node_fixable
       expression: '!variables.virtual_node_exposed || size(variables.usable) > 0'
-    - name: virtual_node_repairable
-      expression: |-
-        (variables.virtual_node_core || variables.virtual_node_mode == 'enforce') && variables.virtual_node_enforceable && variables.virtual_node_fixable
     - name: virtual_node_old_applies
       expression: |-
         (variables.old_spec.?runtimeClassName.orValue(dyn(null)) != null) || optional.ofNonZeroValue(variables.old_spec.?tolerations.orValue(dyn(null))).orValue([]).exists(t, optional.ofNonZeroValue(t.?key.orValue(dyn(null))).orValue('') == '')
@@ -1813,7 +1796,7 @@ spec:
     - name: virtual_node_denied
       expression: |-
         variables.virtual_node_reported && variables.virtual_node_enforced && variables.virtual_node_deniable &&
-        !(variables.virtual_node_fixOn && variables.virtual_node_repairable) &&
+        !(variables.virtual_node_fixOn && variables.virtual_node_fixable) &&
         !(variables.updated && variables.virtual_node_old_fault)
     - name: virtual_node_risk
       expression: |-
@@ -1914,9 +1897,6 @@ spec:
       expression: optional.ofNonZeroValue(variables.containers[?0].orValue(dyn(null))).orValue({})
     - name: attachments_fixable
       expression: size(variables.attachments_first) > 0
-    - name: attachments_repairable
-      expression: |-
-        (variables.attachments_core || variables.attachments_mode == 'enforce') && variables.attachments_enforceable && variables.attachments_fixable
     - name: attachments_old_applies
       expression: variables.old_mayAttach && !variables.old_daemon
     - name: attachments_old_rule
@@ -1950,7 +1930,7 @@ spec:
     - name: attachments_denied
       expression: |-
         variables.attachments_reported && variables.attachments_enforced && variables.attachments_deniable &&
-        !(variables.attachments_fixOn && variables.attachments_repairable) &&
+        !(variables.attachments_fixOn && variables.attachments_fixable) &&
         !(variables.updated && variables.attachments_old_fault)
     - name: attachments_risk
       expression: |-
@@ -2015,9 +1995,6 @@ spec:
     - name: ebs_placement_fixable
       expression: |-
         variables.usable.exists(g, g.kind == 'ordinary')
-    - name: ebs_placement_repairable
-      expression: |-
-        (variables.ebs_placement_core || variables.ebs_placement_mode == 'enforce') && variables.ebs_placement_enforceable && variables.ebs_placement_fixable
     - name: ebs_placement_old_applies
       expression: variables.old_mayAttach
     - name: ebs_placement_old_rule
@@ -2039,7 +2016,7 @@ spec:
     - name: ebs_placement_denied
       expression: |-
         variables.ebs_placement_reported && variables.ebs_placement_enforced && variables.ebs_placement_deniable &&
-        !(variables.ebs_placement_fixOn && variables.ebs_placement_repairable) &&
+        !(variables.ebs_placement_fixOn && variables.ebs_placement_fixable) &&
         !(variables.updated && variables.ebs_placement_old_fault)
     - name: ebs_placement_risk
       expression: |-

@@ -58,13 +58,7 @@ spec:
       expression: |-
         optional.ofNonZeroValue(dyn(globalContext.Get('berth', ''))).orValue([]).filter(g, ((g.?status.?validUntil.orValue(dyn(null)) != null) && timestamp(g.status.validUntil) > time.now()))
     - name: mayRead
-      expression: |-
-        request.?userInfo.?username.orValue('') == '' ||
-        (dyn(resource.Post('authorization.k8s.io/v1', 'selfsubjectaccessreviews', {
-          'apiVersion': dyn('authorization.k8s.io/v1'),
-          'kind': dyn('SelfSubjectAccessReview'),
-          'spec': dyn({'resourceAttributes': {'verb': 'get', 'group': 'berth.dev', 'resource': 'clusterguardrails', 'name': 'default'}})
-        })).?status.?allowed.orValue(false) == true)
+      expression: "true"
     - name: guardrails
       expression: |-
         size(variables.cached) > 0 ? variables.cached[0] :
@@ -472,7 +466,7 @@ spec:
         variables.volumes.map(v, optional.ofNonZeroValue(v.?persistentVolumeClaim.?claimName.orValue(dyn(null))).orValue('')).filter(name, (size(name) <= 253 && name.matches('^[a-z0-9][-.a-z0-9]*$')))
     - name: claims
       expression: |-
-        variables.claimNames.transformList(at, item, variables.claimNames.indexOf(item) == at, item).map(name, dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name))).filter(c, c != null) +
+        variables.claimNames.transformList(at, item, variables.claimNames.indexOf(item) == at, item).map(name, (variables.mayRead ? dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name)) : dyn(null))).filter(c, c != null) +
         variables.claimTemplates +
         variables.volumes.filter(v, (v.?ephemeral.?volumeClaimTemplate.orValue(dyn(null)) != null)).map(v, v.ephemeral.volumeClaimTemplate)
     - name: boundVolumes
@@ -544,7 +538,9 @@ spec:
           {'what': dyn('hostIPC'), 'fields': dyn(((variables.fargate_compat_spec.?hostIPC.orValue(false) == true) ? ['/spec/hostIPC'] : []))},
           {'what': dyn('host ports'), 'fields': dyn(variables.fargate_compat_allContainers.transformList(nth, c, (size(optional.ofNonZeroValue(c.?ports.orValue(dyn(null))).orValue([])) <= 128 ? optional.ofNonZeroValue(c.?ports.orValue(dyn(null))).orValue([]) : []).exists(p, (p.?hostPort.orValue(dyn(null)) != null) && p.hostPort != 0), variables.fargate_compat_containerPaths[nth] + '/ports'))},
           {'what': dyn('hostPath volumes'), 'fields': dyn(variables.fargate_compat_allVolumes.transformList(i, v,
-            (v.?hostPath.orValue(dyn(null)) != null), '/spec/volumes/' + string(i) + '/hostPath'))}
+            (v.?hostPath.orValue(dyn(null)) != null), '/spec/volumes/' + string(i) + '/hostPath'))},
+          {'what': dyn('inline CSI volumes'), 'fields': dyn(variables.fargate_compat_allVolumes.transformList(i, v,
+            (!(optional.ofNonZeroValue(v.?csi.?driver.orValue(dyn(null))).orValue('') in ['', 'efs.csi.aws.com', 'ebs.csi.aws.com', 'ebs.csi.eks.amazonaws.com'])), '/spec/volumes/' + string(i) + '/csi'))}
         ]
     - name: fargate_compat_accelerators
       expression: |-
@@ -1914,17 +1910,9 @@ spec:
         (v.?azureDisk.orValue(dyn(null)) != null) ? 'kubernetes.io/azure-disk' :
         (v.?cinder.orValue(dyn(null)) != null) ? 'kubernetes.io/cinder' :
         optional.ofNonZeroValue(v.?csi.?driver.orValue(dyn(null))).orValue('')) + ' ' + (variables.attachments_diskIDs[i] == '' || size(variables.attachments_diskIDs[i]) > 400 ? string(i) : variables.attachments_diskIDs[i]))
-    - name: attachments_claimNames
-      expression: |-
-        variables.attachments_volumes.map(v, optional.ofNonZeroValue(v.?persistentVolumeClaim.?claimName.orValue(dyn(null))).orValue('')).filter(name, (size(name) <= 253 && name.matches('^[a-z0-9][-.a-z0-9]*$')))
-    - name: attachments_claims
-      expression: |-
-        variables.attachments_claimNames.transformList(at, item, variables.attachments_claimNames.indexOf(item) == at, item).map(name, dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name))).filter(c, c != null) +
-        variables.attachments_claimTemplates +
-        variables.attachments_volumes.filter(v, (v.?ephemeral.?volumeClaimTemplate.orValue(dyn(null)) != null)).map(v, v.ephemeral.volumeClaimTemplate)
     - name: attachments_heldToZone
       expression: |-
-        size(variables.attachments_inlineDisks) + size(variables.attachments_claimTemplates) > 0 || variables.attachments_claims.exists(c, optional.ofNonZeroValue(c.?spec.?volumeName.orValue(dyn(null))).orValue('') != '')
+        size(variables.attachments_inlineDisks) + size(variables.attachments_claimTemplates) > 0 || variables.claims.exists(c, optional.ofNonZeroValue(c.?spec.?volumeName.orValue(dyn(null))).orValue('') != '')
     - name: attachments_mayStrand
       expression: |-
         variables.attachments_short.exists(d, optional.ofNonZeroValue(variables.facts.?tightCounts[?d.resource].orValue(dyn(null))).orValue({}).exists(zone, counts,

@@ -1,9 +1,10 @@
 {{- /* Helm never upgrades what is in crds/. A rollback keeps the newer schema, which loses nothing. */ -}}
 {{- define "berth.crdRules" }}
+# Argo CD runs this hook before the CRD exists.
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   resourceNames: [clusterguardrails.berth.dev]
-  verbs: [patch]
+  verbs: [create, patch]
 {{- end }}
 {{- include "berth.hook" (dict
   "root" .

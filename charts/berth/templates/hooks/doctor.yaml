@@ -62,14 +62,14 @@
 }}
 {{- include "berth.hookRights" $hook }}
 ---
-# `helm test --logs` fails unless the test is a Pod.
+# `helm test --logs` needs a Pod, and on Helm 3 one that stays. The next test or the uninstall removes it.
 apiVersion: v1
 kind: Pod
 metadata:
   namespace: {{ .Release.Namespace | quote }}
   {{- $own := dict "annotations" (dict
     "helm.sh/hook-weight" "1"
-    "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded,hook-failed"
+    "helm.sh/hook-delete-policy" "before-hook-creation"
   ) }}
   {{- if include "berth.printsHookLogs" . }}
     {{- $_ := set $own.annotations "helm.sh/hook-output-log-policy" "hook-failed,hook-succeeded" }}

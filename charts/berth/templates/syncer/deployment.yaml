@@ -1,5 +1,14 @@
 {{- /* Nothing here depends on the mode, so changing it restarts no pod. */ -}}
 {{- $webhook := eq (include "berth.fixer" .) "webhook" -}}
+{{- $values := deepCopy (pick .Values "podSecurityContext" "imagePullSecrets" "nodeSelector" "tolerations" "affinity") -}}
+{{- if not .Values.topologySpreadConstraints -}}
+  {{- /* The scheduler applies no spread constraint to a node that lacks one of their keys, such as a zone. */ -}}
+  {{- $apart := dict "topologyKey" "kubernetes.io/hostname" "labelSelector" (dict "matchLabels" (include "berth.syncerSelector" . | fromYaml)) -}}
+  {{- $preferred := dict "preferredDuringSchedulingIgnoredDuringExecution" (list (dict "weight" 100 "podAffinityTerm" $apart)) -}}
+  {{- $_ := merge $values (dict "affinity" (dict "podAntiAffinity" $preferred)) -}}
+{{- end -}}
+{{- /* On a node's network, NodeLocal DNS holds port 8080 of another address, and does not declare it. */ -}}
+{{- $host := ternary "[$(POD_IP)]" "" (not (empty .Values.hostNetwork)) -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -30,7 +39,7 @@ spec:
     spec:
       serviceAccountName: berth-syncer
       priorityClassName: {{ .Values.priorityClassName | default "berth" | quote }}
-      {{- include "berth.podSpec" . | nindent 6 }}
+      {{- include "berth.podSpec" (dict "Values" $values) | nindent 6 }}
       {{- if .Values.hostNetwork }}
       hostNetwork: true
       {{- end }}
@@ -53,7 +62,7 @@ spec:
           {{- include "berth.container" . | nindent 10 }}
           args:
             - --leader-elect
-            - --metrics-bind-address=:{{ int .Values.monitoring.port }}
+            - --metrics-bind-address={{ $host }}:{{ int .Values.monitoring.port }}
             - --health-probe-bind-address=:{{ int .Values.monitoring.healthPort }}
             - --restore-from=berth-settings
             {{- if $webhook }}
@@ -69,6 +78,11 @@ spec:
             - name: POD_NAMESPACE
               valueFrom:
                 fieldRef: {apiVersion: v1, fieldPath: metadata.namespace}
+            {{- if .Values.hostNetwork }}
+            - name: POD_IP
+              valueFrom:
+                fieldRef: {apiVersion: v1, fieldPath: status.podIP}
+            {{- end }}
           ports:
             - {name: metrics, containerPort: {{ int .Values.monitoring.port }}, protocol: TCP}
             - {name: health, containerPort: {{ int .Values.monitoring.healthPort }}, protocol: TCP}
