@@ -112,7 +112,7 @@ tolerations: []
 # -- Affinity of every pod.
 # @schema {additionalProperties: true}
 affinity: {}
-# -- Replaces the syncer's default spread over nodes and zones.
+# -- Replaces the syncer's default spread over nodes and zones, and its preferred anti-affinity.
 # @schema {items: {type: object}}
 topologySpreadConstraints: []
 # -- More labels for every pod.

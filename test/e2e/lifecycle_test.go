@@ -165,7 +165,7 @@ var _ = Describe("The life cycle of a release", Ordered, last, func() {
 		Eventually(ctx, canaries.send).Should(Equal(inEnforce))
 		expectNoDrift(ctx, manifest, "gitops")
 
-		kubectl(ctx, "annotate", "clusterguardrails/default", v1alpha1.UninstallingAnnotation+"=true")
+		kubectl(ctx, "annotate", "clusterguardrails/default", v1alpha1.UninstallingAnnotation+"=true", "--field-manager=flux-client-side-apply")
 		must(cluster.Run(ctx, localcluster.Command{Program: "kubectl", Args: []string{"delete", "--filename=-", "--ignore-not-found", "--wait=false"}, Stdin: manifest}))
 		must(cluster.Berth(ctx, "uninstall"))
 		Eventually(ctx, remains).Should(BeEmpty())

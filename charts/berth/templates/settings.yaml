@@ -17,5 +17,5 @@ metadata:
     # Argo CD then deletes the copy before the original.
     argocd.argoproj.io/sync-wave: "1"
 data:
-  clusterguardrails.yaml: |
+  clusterguardrails.yaml: |-
     {{- toYaml $copy | nindent 4 }}

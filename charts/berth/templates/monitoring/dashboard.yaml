@@ -7,6 +7,6 @@ metadata:
   labels:
     {{- merge (include "berth.labels" . | fromYaml) (.Values.monitoring.dashboard.labels | default dict) | toYaml | nindent 4 }}
 data:
-  berth.json: |
+  berth.json: |-
     {{- .Files.Get "monitoring/dashboard.json" | trim | nindent 4 }}
 {{- end }}
