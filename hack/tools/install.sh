@@ -6,7 +6,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 cache=${BERTH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/berth}
 links=$root/bin/tools
-: "${KUBERNETES:?set KUBERNETES to a minor version, as the Makefile does}"
+: "${KUBERNETES:?set KUBERNETES to a pinned version, as the Makefile does}"
 
 etcd=3.4.16
 golangci_lint=2.12.2
@@ -83,13 +83,13 @@ conda_control_plane() {
 control_plane() {
 	case $KUBERNETES/$1 in
 	1.30/*) conda_control_plane "$1" 1.30.3 3.19.0 ;;
-	1.33/*) conda_control_plane "$1" 1.33.4 3.19.0 ;;
+	1.34.0/*) conda_control_plane "$1" 1.34.0 3.19.0 ;;
 	1.34/*) conda_control_plane "$1" 1.34.3 4.2.0 ;;
 	1.36/etcd) build etcd hack/tools/kubernetes go.etcd.io/etcd/server/v3 "" ;;
 	# The chart takes a Helm without a commit for a library's, and does not ask it to print logs.
 	1.36/helm) build helm hack/tools/kubernetes helm.sh/helm/v4 /cmd/helm "-X helm.sh/helm/v4/internal/version.gitCommit=source" ;;
 	1.36/*) build "$1" hack/tools/kubernetes k8s.io/kubernetes "/cmd/$1" "$(kubernetes_ldflags)" ;;
-	*) fail "KUBERNETES is $KUBERNETES, but only 1.30, 1.33, 1.34 and 1.36 are pinned" ;;
+	*) fail "KUBERNETES is $KUBERNETES, but only 1.30, 1.34.0, 1.34 and 1.36 are pinned" ;;
 	esac
 	# The local cluster reads this folder, so that runs on two versions can share a checkout.
 	link "$(readlink "$links/$1")" "kubernetes-$KUBERNETES/$1"

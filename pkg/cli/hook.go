@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"github.com/berth-dev/berth/pkg/doctor"
@@ -41,7 +40,7 @@ func (a *app) hookCommand() *cobra.Command {
 	}
 	hook.AddCommand(
 		step("crd", "Bring the CRD up to this version", cobra.NoArgs, a.crdHook),
-		step("activate", "Apply the constraints in $"+constraintsVariable+", and wait until the policies are in force", cobra.NoArgs, a.activateHook),
+		step("activate KIND.VERSION.GROUP/NAME...", "Keep only these policies, apply $"+constraintsVariable+", and wait until all are in force", cobra.MinimumNArgs(1), a.activateHook),
 		step("stop KIND.VERSION.GROUP/NAME...", "Stop injection, and delete policies in order", cobra.ArbitraryArgs, a.stopHook),
 		step("withdraw", "Remove what the release has left, unless workloads need it", cobra.NoArgs, a.withdrawHook),
 	)
@@ -56,7 +55,18 @@ func (a *app) crdHook(ctx context.Context, config *rest.Config, _ []string) erro
 	return installer.ApplyCRD(ctx)
 }
 
-func (a *app) activateHook(ctx context.Context, config *rest.Config, _ []string) error {
+func (a *app) activateHook(ctx context.Context, config *rest.Config, names []string) error {
+	policies, err := uninstall.ParseObjects(names...)
+	if err != nil {
+		return err
+	}
+	uninstaller, err := uninstall.New(config, a.notef)
+	if err != nil {
+		return err
+	}
+	if err := uninstaller.Prune(ctx, policies); err != nil {
+		return err
+	}
 	var constraints []*unstructured.Unstructured
 	if err := yaml.Unmarshal([]byte(os.Getenv(constraintsVariable)), &constraints); err != nil {
 		return fmt.Errorf("reading $%s: %w", constraintsVariable, err)
@@ -74,12 +84,9 @@ func (a *app) activateHook(ctx context.Context, config *rest.Config, _ []string)
 }
 
 func (a *app) stopHook(ctx context.Context, config *rest.Config, names []string) error {
-	policies := make([]client.Object, len(names))
-	for i, name := range names {
-		var err error
-		if policies[i], err = uninstall.ParseObject(name); err != nil {
-			return err
-		}
+	policies, err := uninstall.ParseObjects(names...)
+	if err != nil {
+		return err
 	}
 	uninstaller, err := uninstall.New(config, a.notef)
 	if err != nil {

@@ -20,8 +20,8 @@ func (a *app) uninstallCommand() *cobra.Command {
 		Use:   "uninstall",
 		Short: "Finish removing Berth, once no workload needs what it published",
 		Long: `Removes what an uninstalled Berth has left: capacity, annotations and labels on
-nodes, the audit's reports, the lease, unfinished hooks and the CRD. Remove the
-release first.
+nodes, the audit's reports, the lease, the CRD, and what a failed upgrade or hook
+made Helm overlook. Remove the release first.
 
 A resource stays on every node while a pod or a template still requests it. Those
 workloads are listed, and the exit code is 1. Run the command again when they have

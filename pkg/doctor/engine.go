@@ -1,11 +1,9 @@
 package doctor
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -20,8 +18,8 @@ type engine struct {
 	// group is served by every version of the engine, and needs by those that Berth runs on.
 	group string
 	needs []string
-	// field, if set, tells those versions from older ones that serve the same APIs.
-	field apiField
+	// tooOld, if set, says what shows a version that serves those APIs to be too old all the same.
+	tooOld func(connection) (string, error)
 	// oldest is the first version that Berth's policies can run on.
 	oldest string
 
@@ -37,8 +35,6 @@ type engine struct {
 	unsynced Cause
 	remedies map[Cause]string
 }
-
-type apiField struct{ groupVersion, name string }
 
 // engines is in the order of preference for a cluster that does not say which it uses.
 var engines = []engine{gatekeeper, kyverno, native}
@@ -71,35 +67,25 @@ func (e *exam) chooseEngine(name string) (Result, error) {
 		return fail(EngineMissing, "%s is not installed: the cluster does not serve %s", e.engine.title, e.engine.group).
 			remedy("install %s or later and run `helm upgrade`, or set the chart's engine to native", e.engine.oldest), nil
 	}
-	served := metav1.ExtractGroupVersions(groups)
-	for _, api := range e.engine.needs {
-		if !slices.Contains(served, api) {
-			return fail(EngineTooOld, "%s is too old: the cluster does not serve %s", e.engine.title, api).
-				remedy("upgrade to %s or later, CRDs included", e.engine.oldest), nil
-		}
-	}
-	switch lacks, err := e.lacks(e.engine.field); {
+	switch sign, err := e.signOfAge(metav1.ExtractGroupVersions(groups)); {
 	case err != nil:
-		return Result{}, fmt.Errorf("reading the schema of %s: %w", e.engine.field.groupVersion, err)
-	case lacks:
-		return fail(EngineTooOld, "%s is too old: %s has no field %s", e.engine.title, e.engine.field.groupVersion, e.engine.field.name).
-			remedy("upgrade to %s or later, CRDs included", e.engine.oldest), nil
+		return Result{}, fmt.Errorf("finding the version of %s: %w", e.engine.title, err)
+	case sign != "":
+		return fail(EngineTooOld, "%s is too old: %s", e.engine.title, sign).remedy("upgrade to %s or later, CRDs included", e.engine.oldest), nil
 	}
 	return pass("the cluster serves the APIs of %s", e.engine.title), nil
 }
 
-// lacks asks the OpenAPI documents, which anyone may read, and not the CRDs.
-func (c connection) lacks(field apiField) (bool, error) {
-	if field.name == "" {
-		return false, nil
+func (e *exam) signOfAge(served []string) (string, error) {
+	for _, api := range e.engine.needs {
+		if !slices.Contains(served, api) {
+			return "the cluster does not serve " + api, nil
+		}
 	}
-	paths, err := c.discovery.OpenAPIV3().Paths()
-	document, published := paths["apis/"+field.groupVersion]
-	if !published {
-		return false, err
+	if e.engine.tooOld == nil {
+		return "", nil
 	}
-	text, err := document.Schema(runtime.ContentTypeJSON)
-	return !bytes.Contains(text, []byte(strconv.Quote(field.name))), err
+	return e.engine.tooOld(e.connection)
 }
 
 // list decodes a resource's objects into T, which names the few fields that are wanted.

@@ -1,11 +1,13 @@
 package doctor
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/berth-dev/berth/pkg/api/v1alpha1"
@@ -15,8 +17,8 @@ var kyverno = engine{
 	name: "kyverno", title: "Kyverno",
 	group:  "kyverno.io",
 	needs:  []string{"policies.kyverno.io/v1", "kyverno.io/v2"},
-	field:  apiField{"policies.kyverno.io/v1", "targetMatchConditions"},
 	oldest: "Kyverno 1.19",
+	tooOld: oldKyverno,
 
 	policies: kyvernoPolicies,
 	accounts: "app.kubernetes.io/component in (admission-controller, reports-controller)",
@@ -37,6 +39,20 @@ var kyverno = engine{
 			"config.webhooks.namespaceSelector.matchExpressions to []",
 		ReplicaSetsSkipped: "in Kyverno's chart, add '[ReplicaSet,*,*]' to config.resourceFiltersExclude",
 	},
+}
+
+// oldKyverno looks for a field of 1.19 in the OpenAPI documents, which unlike the CRDs anyone may read.
+func oldKyverno(c connection) (string, error) {
+	paths, err := c.discovery.OpenAPIV3().Paths()
+	document, published := paths["apis/policies.kyverno.io/v1"]
+	if !published {
+		return "", err
+	}
+	text, err := document.Schema(runtime.ContentTypeJSON)
+	if err != nil || bytes.Contains(text, []byte(`"targetMatchConditions"`)) {
+		return "", err
+	}
+	return "MutatingPolicy has no field targetMatchConditions", nil
 }
 
 var validatingPolicies = schema.GroupVersionResource{Group: "policies.kyverno.io", Version: "v1", Resource: "validatingpolicies"}

@@ -2,14 +2,17 @@ package doctor
 
 import (
 	"context"
+	"fmt"
 
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/util/version"
 )
 
 var native = engine{
 	name: "native", title: "native admission",
 	group:  admissionregistrationv1.GroupName,
-	oldest: "Kubernetes 1.33",
+	oldest: "Kubernetes 1.34",
+	tooOld: oldAPIServer,
 
 	policies: nativePolicies,
 
@@ -41,4 +44,16 @@ func nativePolicies(ctx context.Context, c connection) (map[string]string, error
 		}
 	}
 	return policies, err
+}
+
+func oldAPIServer(c connection) (string, error) {
+	info, err := c.discovery.ServerVersion()
+	if err != nil {
+		return "", err
+	}
+	running, err := version.ParseGeneric(info.GitVersion)
+	if err != nil || running.AtLeast(version.MajorMinor(1, 34)) {
+		return "", err
+	}
+	return fmt.Sprintf("Kubernetes %s can crash when one of its policies changes", running), nil
 }

@@ -18,14 +18,18 @@ import (
 // ErrNotHelm protects those who pipe `helm template` to kubectl, which runs every hook at once.
 var ErrNotHelm = errors.New("this Berth was not installed by Helm, so its uninstall hook does nothing: render the chart with gitops.enabled=true")
 
-// ParseObject reads the name of a cluster-wide object, written as Kind.version.group/name.
-func ParseObject(text string) (client.Object, error) {
-	kindText, name, _ := strings.Cut(text, "/")
-	kind, _ := schema.ParseKindArg(kindText)
-	if kind == nil || name == "" {
-		return nil, fmt.Errorf("%q is not of the form Kind.version.group/name", text)
+// ParseObjects reads the names of cluster-wide objects, each written as Kind.version.group/name.
+func ParseObjects(texts ...string) ([]client.Object, error) {
+	objects := make([]client.Object, len(texts))
+	for i, text := range texts {
+		kindText, name, _ := strings.Cut(text, "/")
+		kind, _ := schema.ParseKindArg(kindText)
+		if kind == nil || name == "" {
+			return nil, fmt.Errorf("%q is not of the form Kind.version.group/name", text)
+		}
+		objects[i] = named(*kind, name)
 	}
-	return named(*kind, name), nil
+	return objects, nil
 }
 
 // Stop ends injection, and deletes the given policies and webhooks in order.

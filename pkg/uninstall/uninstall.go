@@ -115,7 +115,7 @@ func (u *Uninstaller) Finish(ctx context.Context) (*Plan, error) {
 		u.withdraw(ctx, plan),
 		u.deleteReports(ctx),
 		u.deleteLeases(ctx),
-		u.deleteHooks(ctx),
+		u.deleteLeftovers(ctx),
 		u.delete(ctx, named(crdKind, v1alpha1.Resource+"."+v1alpha1.GroupVersion.Group)),
 	)
 }

@@ -154,6 +154,18 @@ var _ = Describe("Finish", func() {
 		Expect(stored(ctx, node).Status.Capacity).To(BeEmpty())
 	})
 
+	It("deletes what the chart made, but not what another program of that name did", func(ctx context.Context) {
+		account := func(name string, labels map[string]string) *corev1.ServiceAccount {
+			return create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name, Labels: labels}})
+		}
+		account("berth-crd", map[string]string{"berth.dev/from-chart": "true"})
+		account("berth-audit", map[string]string{"app.kubernetes.io/name": "berth"})
+		must(uninstaller.Finish(ctx))
+		var accounts corev1.ServiceAccountList
+		Expect(kube.List(ctx, &accounts)).To(Succeed())
+		Expect(accounts.Items).To(ConsistOf(HaveField("Name", "berth-audit")))
+	})
+
 	It("changes no node if a kind of workload cannot be read", func(ctx context.Context) {
 		role := create(ctx, &rbacv1.ClusterRole{
 			ObjectMeta: metav1.ObjectMeta{Name: "all-but-batch"},
@@ -194,10 +206,7 @@ var _ = Describe("with the settings in place", func() {
 		settings.SetName(v1alpha1.Name)
 		create(ctx, settings)
 		policy := create(ctx, &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: "policy"}})
-		policies := []client.Object{
-			must(uninstall.ParseObject("Absent.v1.example.com/policy")),
-			must(uninstall.ParseObject("ClusterRole.v1.rbac.authorization.k8s.io/policy")),
-		}
+		policies := must(uninstall.ParseObjects("Absent.v1.example.com/policy", "ClusterRole.v1.rbac.authorization.k8s.io/policy"))
 
 		Expect(uninstaller.Finish(ctx)).Error().To(MatchError(uninstall.ErrInstalled))
 		Expect(uninstaller.Stop(ctx, policies)).To(MatchError(uninstall.ErrNotHelm))

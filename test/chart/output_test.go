@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -75,6 +76,25 @@ var _ = Describe("the output", func() {
 
 			It("holds nothing that Flux would take for a variable", func() {
 				Expect(template("--set=engine="+engine, everything, gitops, "--include-crds")).NotTo(ContainSubstring("${"))
+			})
+
+			It("lets the last hook delete all that it looks for, whichever engine it is rendered for", func() {
+				rules := as[rbacv1.ClusterRole](render().get("ClusterRole/berth-withdraw")).Rules
+				sweep := rules[len(rules)-1]
+				Expect(sweep.Verbs).To(ConsistOf("delete"))
+				options := []string{everything, "--set=native.mutatingPolicy=v1,rules.attachments.mode=audit,engine=" + engine}
+				for _, object := range slices.Concat(render(options...), render(append(options, "--set=gatekeeper.fixer=mutators")...)) {
+					Expect(object.GetLabels()).To(HaveKey("berth.dev/from-chart"), object.GetName())
+					inert := []string{"Certificate", "ClusterGuardrails", "ConfigMap", "Issuer", "Secret", "Service"}
+					inEveryRevision := []string{"Deployment", "PodDisruptionBudget", "PriorityClass"}
+					if slices.Contains(append(inert, inEveryRevision...), object.GetKind()) || object.GetName() == "berth-withdraw" {
+						continue
+					}
+					plural, singular := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
+					Expect(sweep.APIGroups).To(ContainElement(plural.Group))
+					Expect(sweep.Resources).To(ContainElement(BeElementOf(plural.Resource, singular.Resource)))
+					Expect(sweep.ResourceNames).To(ContainElement(object.GetName()))
+				}
 			})
 
 			It("grants no wildcard, and no Secret but by name", func() {

@@ -56,7 +56,7 @@ var _ = Describe("values", func() {
 		Entry("with canaries in an excluded namespace", "would prove nothing", "--set=excludedNamespaces={default}"),
 		Entry("with both engines in the cluster", "both Gatekeeper and Kyverno", aCluster, withGatekeeper, withKyverno),
 		Entry("with Gatekeeper chosen but absent", "install or upgrade Gatekeeper", aCluster, "--set=engine=gatekeeper"),
-		Entry("with no engine, on a cluster too old for native policies", "needs Kubernetes 1.33", aCluster, "--kube-version=v1.32.9-eks-113cf36"),
+		Entry("with no engine, on a cluster too old for native policies", "needs Kubernetes 1.34", aCluster, "--kube-version=v1.33.9-eks-113cf36"),
 		Entry("with a Kyverno that is too old", "install or upgrade Kyverno", aCluster, "--api-versions=kyverno.io/v1"),
 	)
 
@@ -66,7 +66,7 @@ var _ = Describe("values", func() {
 		},
 		Entry("Gatekeeper where it is installed", "gatekeeper", aCluster, withGatekeeper),
 		Entry("Kyverno where it is installed", "kyverno", aCluster, withKyverno),
-		Entry("native where there is none", "native", aCluster, "--kube-version=v1.33.0-eks-113cf36"),
+		Entry("native where there is none", "native", aCluster, "--kube-version=v1.34.0-eks-113cf36"),
 		Entry("as told where there are two", "kyverno", aCluster, withGatekeeper, withKyverno, "--set=engine=kyverno"),
 	)
 

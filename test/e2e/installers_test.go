@@ -2,12 +2,14 @@ package e2e
 
 import (
 	"context"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/berth-dev/berth/pkg/api/v1alpha1"
 	"github.com/berth-dev/berth/test/localcluster"
 )
 
@@ -48,22 +50,39 @@ var _ = Describe("On a bare cluster of two unequal nodes with no zone", Ordered,
 		Expect(cluster.Syncer().Pods()).To(ConsistOf(HaveField("Object.Spec.NodeName", "large"), HaveField("Object.Spec.NodeName", "small")))
 	})
 
-	It("they move to the host's network, and serve there", func(ctx context.Context) {
+	It("going back after a failed upgrade to enforce leaves none of it in force", func(ctx context.Context) {
+		// The last hook fails at once, when all else is in place.
+		_, err := cluster.InstallBerth(ctx, enforceMode, "--set=canaryNamespace=absent")
+		Expect(err).To(MatchError(ContainSubstring("post-upgrade")))
+		Eventually(ctx, func() error { _, err := admit(ctx, newPod("default", unfixable)); return err }).Should(beDeniedBy("fargate-compat"))
+
+		_, err = cluster.InstallBerth(ctx)
+		if strings.HasPrefix(must(cluster.Helm(ctx, "version", "--short")).Stdout, "v3.") {
+			Expect(err).To(MatchError(ContainSubstring("first run `helm rollback")))
+			onRelease(ctx, "rollback", "1", "--wait")
+			_, err = cluster.InstallBerth(ctx)
+		}
+		Expect(err).NotTo(HaveOccurred())
+		Expect(guardrails(ctx)).To(HaveField("Spec.Mode", v1alpha1.ModeAudit))
+		Expect(remains(ctx)).NotTo(ContainElement(Or(HaveSuffix("-deny"), HavePrefix("Mutating"))))
+	})
+
+	It("the replicas move to the host's network, and serve there", func(ctx context.Context) {
 		install(ctx, enforceMode, "--set=hostNetwork=true")
 		Expect(admit(ctx, newPod("default", anyOS))).To(WithTransform(fixesOf, ConsistOf("linux-selector")))
 		Expect(admit(ctx, newPod("default", unfixable))).Error().To(beDeniedBy("fargate-compat"))
 	})
 
-	It("helm uninstall removes what a refused hook has left", func(ctx context.Context) {
+	It("helm uninstall removes what a refused hook has left, and what its revision lacks", func(ctx context.Context) {
 		installWithoutJobs(ctx)
-		Expect(remains(ctx)).To(ContainElement("ClusterRoleBinding/berth-crd"))
+		Expect(remains(ctx)).To(ContainElements("ClusterRoleBinding/berth-crd", "MutatingWebhookConfiguration/berth"))
 		onRelease(ctx, "uninstall")
 		Eventually(ctx, remains).Should(BeEmpty())
 	})
 
 	It("berth uninstall does, if no hook can run", func(ctx context.Context) {
 		installWithoutJobs(ctx)
-		must(cluster.Apply(ctx, templated(ctx, "--show-only=templates/hooks/withdraw.yaml", "--set=nodeSelector.pool=none")))
+		must(cluster.Apply(ctx, templated(ctx, "--show-only=templates/hooks/withdraw.yaml", "--set=image.repository=registry.example/missing")))
 		onRelease(ctx, "uninstall", "--no-hooks")
 		Expect(remains(ctx)).To(ContainElements("ClusterRoleBinding/berth-crd", "Job/berth-withdraw"))
 		must(cluster.Berth(ctx, "uninstall"))

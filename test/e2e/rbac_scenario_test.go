@@ -56,6 +56,9 @@ func useEveryRight(ctx context.Context) string {
 		must(cluster.Apply(ctx, fmt.Sprintf(schemalessCRD, "policyreports", "wgpolicyk8s.io", "v1alpha2", "PolicyReport")))
 	}
 	Expect(cluster.AddFile(ctx, localcluster.ExampleCluster)).To(Succeed())
+	// As a failed upgrade could leave it, for the hook to prune.
+	must(cluster.Apply(ctx, `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding,
+  metadata: {name: berth-fix, labels: {berth.dev/from-chart: "true"}}, spec: {policyName: berth-fix, validationActions: [Audit]}}`))
 	install(ctx, enforceMode, "--set=audit.enabled=true")
 	release := onRelease(ctx, "get manifest").Stdout + "\n---\n" + onRelease(ctx, "get hooks").Stdout
 

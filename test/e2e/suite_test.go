@@ -53,6 +53,9 @@ var _ = AfterSuite(func() {
 var _ = JustAfterEach(func() {
 	if CurrentSpecReport().Failed() && cluster != nil {
 		GinkgoWriter.Print(cluster.Logs(localcluster.Namespace, 8), cluster.Logs(engine.Namespace(), 8))
+		if cluster.APIServer.PID() == 0 {
+			GinkgoWriter.Print("The API server has exited:\n", cluster.APIServer.Tail(60))
+		}
 	}
 })
 

@@ -10,6 +10,14 @@ import (
 	"github.com/berth-dev/berth/pkg/rules/source"
 )
 
+// Kubernetes 1.33 plans an expression anew for each request, from a map that it also writes when it
+// compiles a policy with variables. It would crash, so it is made to refuse these policies: it does
+// not yet accept the semver library. Nothing evaluates this variable.
+var versionGuard = admissionv1.Variable{
+	Name:       "needsKubernetes134",
+	Expression: "isSemver('1.34.0') // Berth's native policies need Kubernetes 1.34 or later.",
+}
+
 func native(out files) error {
 	rules, err := load("native")
 	if err != nil {
@@ -32,6 +40,7 @@ func native(out files) error {
 			TypeMeta: kind("ValidatingAdmissionPolicy"), ObjectMeta: described(a.name, a.summary), Spec: sharedValidation(a, groups...),
 		}
 		policy.Spec.ParamKind = paramKind
+		policy.Spec.Variables = append(policy.Spec.Variables, versionGuard)
 		out.add(a.name, policy, dirs...)
 		out.add(a.name+"-binding", admissionv1.ValidatingAdmissionPolicyBinding{
 			TypeMeta: kind("ValidatingAdmissionPolicyBinding"), ObjectMeta: meta(a.name),

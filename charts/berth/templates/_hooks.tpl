@@ -85,6 +85,20 @@ panics when a hook asks for its log to be printed.
 {{- if .Capabilities.HelmVersion.GitCommit }}true{{ end -}}
 {{- end -}}
 
+{{/* This revision's webhook and policies, fixers first, as a list of {apiVersion, kind, name, arg}. */}}
+{{- define "berth.hookPolicies" -}}
+{{- $objects := include "berth.objects" (list . "policies") | fromJsonArray -}}
+{{- if include "berth.callsWebhook" . -}}
+  {{- $objects = prepend $objects (dict "apiVersion" "admissionregistration.k8s.io/v1" "kind" "MutatingWebhookConfiguration" "metadata" (dict "name" "berth")) -}}
+{{- end -}}
+{{- $policies := list -}}
+{{- range $objects -}}
+  {{- $arg := printf "%s.%s.%s/%s" .kind (base .apiVersion) (dir .apiVersion) .metadata.name -}}
+  {{- $policies = append $policies (dict "apiVersion" .apiVersion "kind" .kind "name" .metadata.name "arg" $arg) -}}
+{{- end -}}
+{{- toJson $policies -}}
+{{- end -}}
+
 {{- define "berth.hookTimeout" -}}
 --timeout={{ int .Values.hooks.timeoutSeconds }}s
 {{- end -}}

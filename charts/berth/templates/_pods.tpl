@@ -7,6 +7,7 @@ app.kubernetes.io/name: berth
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | replace "+" "_" | trunc 63 | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
+berth.dev/from-chart: "true"
 {{- end -}}
 
 {{/* Helm annotates what it installs like this, and will not take over an object that lacks it. */}}

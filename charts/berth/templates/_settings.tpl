@@ -118,6 +118,27 @@ each request; here it decides only which of them are installed.
 {{- end -}}
 {{- end -}}
 
+{{/*
+Helm 3, and Helm 4 on a release that Helm 3 made, patch a custom resource with the difference from the
+last revision that succeeded. After a failed upgrade to enforce, one back to audit would change nothing.
+*/}}
+{{- define "berth.followsFailedPatch" -}}
+{{- $previous := printf "sh.helm.release.v1.%s.v%d" .Release.Name (sub .Release.Revision 1) -}}
+{{- if and .Release.IsUpgrade (eq "failed" (dig "metadata" "labels" "status" "" (lookup "v1" "Secret" .Release.Namespace $previous))) -}}
+  {{- $copy := lookup "v1" "ConfigMap" .Release.Namespace "berth-settings" -}}
+  {{- $applied := dig "data" "clusterguardrails.yaml" "{}" $copy | fromYaml -}}
+  {{- $patched := false -}}
+  {{- range dig "metadata" "managedFields" list $copy -}}
+    {{- $patched = or $patched (and (eq .manager "helm") (eq .operation "Update")) -}}
+  {{- end -}}
+  {{- if and $patched (ne (toJson $applied.spec) (include "berth.settings" .)) -}}
+    {{- range (lookup "v1" "Secret" .Release.Namespace "").items -}}
+      {{- if and (eq (dig "labels" "name" "" .metadata) $.Release.Name) (eq (dig "labels" "status" "" .metadata) "deployed") }}true{{ end -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+{{- end -}}
+
 {{/* Refuses what would otherwise fail later and less clearly. */}}
 {{- define "berth.validate" -}}
 {{- $apis := .Capabilities.APIVersions -}}
@@ -139,13 +160,16 @@ each request; here it decides only which of them are installed.
 {{- if and (eq (include "berth.fixer" .) "mutators") (include "berth.lacksField" (list "assign.mutations.gatekeeper.sh" "applyTo" "items" "properties" "operations")) -}}
   {{- fail "gatekeeper.fixer=mutators needs Gatekeeper 3.23 or later: upgrade it, CRDs included, or use the webhook" -}}
 {{- end -}}
-{{- /* The API server accepts CEL's two-variable comprehensions from 1.33. */ -}}
-{{- if and (eq $engine "native") (semverCompare "<1.33.0-0" .Capabilities.KubeVersion.Version) -}}
-  {{- fail (printf "the native engine needs Kubernetes 1.33 or later, and this is %s: upgrade it, or install Gatekeeper or Kyverno first" .Capabilities.KubeVersion.Version) -}}
+{{- /* An earlier API server can crash if it compiles a policy with variables while it evaluates another. */ -}}
+{{- if and (eq $engine "native") (semverCompare "<1.34.0-0" .Capabilities.KubeVersion.Version) -}}
+  {{- fail (printf "the native engine needs Kubernetes 1.34 or later, and this is %s: upgrade it, or install Gatekeeper or Kyverno first" .Capabilities.KubeVersion.Version) -}}
 {{- end -}}
 {{- /* lookup finds nothing under `helm template`, which is what Argo CD runs. */ -}}
 {{- if and .Values.gitops.enabled (eq $engine "gatekeeper") (not ($apis.Has "constraints.gatekeeper.sh/v1beta1/BerthProbe")) (lookup "v1" "Namespace" "" "kube-system") -}}
   {{- fail "gitops.enabled is for `helm template`: Helm itself cannot install a template and its constraint together, so leave it off here, as in a Flux HelmRelease" -}}
+{{- end -}}
+{{- if include "berth.followsFailedPatch" . -}}
+  {{- fail (printf "the last upgrade failed with other settings, which Helm 3 would leave in force: first run `helm rollback %s --namespace %s` with the revision that `helm history` shows as deployed" .Release.Name .Release.Namespace) -}}
 {{- end -}}
 {{- if ne 3 (list .Values.webhook.port .Values.monitoring.port .Values.monitoring.healthPort | toStrings | uniq | len) -}}
   {{- fail "webhook.port, monitoring.port and monitoring.healthPort must differ" -}}

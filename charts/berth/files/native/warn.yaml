@@ -1247,3 +1247,6 @@ spec:
     - name: ebs_placement_namedMessage
       expression: |-
         variables.ebs_placement_rule + ': ' + variables.ebs_placement_message
+    - name: needsKubernetes134
+      expression: |-
+        isSemver('1.34.0') // Berth's native policies need Kubernetes 1.34 or later.

@@ -4,20 +4,21 @@
   {{- $_ := merge .metadata.annotations (include "berth.helmOwnership" $ | fromYaml) -}}
 {{- end -}}
 
+{{- $args := list "hook" "activate" (include "berth.hookTimeout" .) (print "--namespace=" .Values.canaryNamespace) -}}
+{{- range include "berth.hookPolicies" . | fromJsonArray }}{{ $args = append $args .arg }}{{ end -}}
+
 {{- define "berth.activateRules" }}
 # To wait for the facts.
 - apiGroups: [berth.dev]
   resources: [clusterguardrails]
   resourceNames: [default]
   verbs: [get]
+{{- include "berth.sweepRules" (list . "policies") }}
 {{- if eq (include "berth.engine" .) "gatekeeper" }}
 # To apply Berth's constraints, see that each replica has loaded them, and prune them.
 - apiGroups: [constraints.gatekeeper.sh]
   resources: {{ include "berth.constraintResources" . }}
   verbs: [create, patch, list, delete]
-- apiGroups: [templates.gatekeeper.sh]
-  resources: [constrainttemplates]
-  verbs: [list]
 # To tell Gatekeeper's live replicas from dead ones, whose reports stay.
 - apiGroups: [""]
   resources: [pods]
@@ -39,7 +40,7 @@
   "root" .
   "name" "activate"
   "events" "post-install,post-upgrade,post-rollback"
-  "args" (list "hook" "activate" (include "berth.hookTimeout" .) (print "--namespace=" .Values.canaryNamespace))
+  "args" $args
   "env" (list (dict "name" "BERTH_CONSTRAINTS" "value" (toYaml $constraints)))
   "rules" (include "berth.activateRules" .)
   "roles" (dict .Values.canaryNamespace (include "berth.canaryRules" .))

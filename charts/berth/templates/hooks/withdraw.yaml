@@ -30,14 +30,7 @@
   resourceNames: [clusterguardrails.berth.dev]
   verbs: [delete]
 {{- include "berth.reportRules" (list "list" "delete") }}
-# To remove the objects of a hook that Helm left unfinished.
-- apiGroups: ["", rbac.authorization.k8s.io]
-  resources: [serviceaccounts, roles, rolebindings, clusterroles, clusterrolebindings]
-  verbs: [list]
-- apiGroups: ["", batch, rbac.authorization.k8s.io]
-  resources: [pods, jobs, serviceaccounts, roles, rolebindings, clusterroles, clusterrolebindings]
-  resourceNames: [berth-crd, berth-activate, berth-doctor, berth-stop]
-  verbs: [delete]
+{{- include "berth.sweepRules" (list . "all") }}
 {{- end }}
 {{- include "berth.hook" (dict
   "root" .
