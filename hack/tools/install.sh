@@ -76,20 +76,21 @@ kubernetes_ldflags() {
 # conda_control_plane NAME KUBERNETES HELM
 conda_control_plane() {
 	has_conda || fail "Kubernetes $KUBERNETES comes from conda-forge: put micromamba on PATH, or use KUBERNETES=1.36"
-	conda "$cache/kubernetes-$2" "kubernetes-server=$2" "kubernetes-client=$2" "etcd=$etcd" "kubernetes-helm=$3"
-	link "$cache/kubernetes-$2/bin/$1" "$1"
+	local folder=$cache/kubernetes-$2-helm-$3
+	conda "$folder" "kubernetes-server=$2" "kubernetes-client=$2" "etcd=$etcd" "kubernetes-helm=$3"
+	link "$folder/bin/$1" "$1"
 }
 
 control_plane() {
 	case $KUBERNETES/$1 in
 	1.30/*) conda_control_plane "$1" 1.30.3 3.19.0 ;;
-	1.34.0/*) conda_control_plane "$1" 1.34.0 3.19.0 ;;
+	1.34-helm3/*) conda_control_plane "$1" 1.34.3 3.19.0 ;;
 	1.34/*) conda_control_plane "$1" 1.34.3 4.2.0 ;;
 	1.36/etcd) build etcd hack/tools/kubernetes go.etcd.io/etcd/server/v3 "" ;;
 	# The chart takes a Helm without a commit for a library's, and does not ask it to print logs.
 	1.36/helm) build helm hack/tools/kubernetes helm.sh/helm/v4 /cmd/helm "-X helm.sh/helm/v4/internal/version.gitCommit=source" ;;
 	1.36/*) build "$1" hack/tools/kubernetes k8s.io/kubernetes "/cmd/$1" "$(kubernetes_ldflags)" ;;
-	*) fail "KUBERNETES is $KUBERNETES, but only 1.30, 1.34.0, 1.34 and 1.36 are pinned" ;;
+	*) fail "KUBERNETES is $KUBERNETES, but only 1.30, 1.34, 1.34-helm3 and 1.36 are pinned" ;;
 	esac
 	# The local cluster reads this folder, so that runs on two versions can share a checkout.
 	link "$(readlink "$links/$1")" "kubernetes-$KUBERNETES/$1"

@@ -111,7 +111,7 @@ func (a *Addons) addAutoscaler(u *unstructured.Unstructured) error {
 		container, _ := item.(map[string]any)
 		image, _ := container["image"].(string)
 		repository, _ := splitImage(image)
-		isKarpenter = isKarpenter || strings.HasSuffix(repository, "karpenter/controller")
+		isKarpenter = isKarpenter || isKarpenterImage(image)
 		isAutoscaler = isAutoscaler || strings.HasSuffix("/"+repository, "/cluster-autoscaler")
 	}
 	if !isKarpenter && !isAutoscaler {
@@ -123,9 +123,8 @@ func (a *Addons) addAutoscaler(u *unstructured.Unstructured) error {
 		return err
 	}
 	if isKarpenter {
-		// A sidecar sets no gate, so one container that may have it on is enough.
 		a.Karpenter = describe(u)
-		a.OverlaysDisabled = !slices.ContainsFunc(owner.Spec.Template.Spec.Containers, mayApplyOverlays)
+		a.OverlaysDisabled = a.OverlaysDisabled || runsWithoutOverlays(&owner)
 	} else {
 		a.ClusterAutoscaler = describe(u)
 	}

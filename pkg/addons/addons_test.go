@@ -102,7 +102,7 @@ var _ = Describe("autoscalers", func() {
 
 	DescribeTable("Karpenter's gate for overlays",
 		func(fields string, off bool) {
-			found := detect(owner("Deployment", "karpenter", `containers: [{name: sidecar}, {name: controller, `+fields+`}]`))
+			found := detect(owner("Deployment", "karpenter", `containers: [{name: sidecar, envFrom: [{configMapRef: {name: a}}]}, {name: controller, `+fields+`}]`))
 			Expect(found.OverlaysDisabled).To(Equal(off))
 			saved, err := yaml.Marshal(found.Objects()[0])
 			Expect(err).NotTo(HaveOccurred())
@@ -118,6 +118,15 @@ var _ = Describe("autoscalers", func() {
 		Entry("follows the flag before the variable", `args: [-feature-gates=NodeRepair=true], env: [{name: FEATURE_GATES, value: "NodeOverlay=true"}]`, true),
 		Entry("may be on where it cannot be seen", `envFrom: [{configMapRef: {name: settings}}]`, false),
 	)
+
+	It("have their overlays off if any Karpenter that runs has", func() {
+		karpenter := func(replicas int, gates string) string {
+			return fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: karpenter},
+ spec: {replicas: %d, template: {spec: {containers: [{name: main, env: [{name: FEATURE_GATES, value: %q}]}]}}}}`, replicas, gates)
+		}
+		Expect(detect(karpenter(2, ""), karpenter(2, "NodeOverlay=true")).OverlaysDisabled).To(BeTrue())
+		Expect(detect(karpenter(2, "NodeOverlay=true"), karpenter(0, "")).OverlaysDisabled).To(BeFalse())
+	})
 
 	It("are found by the status that Cluster Autoscaler writes", func() {
 		Expect(detect(`{apiVersion: v1, kind: ConfigMap, metadata: {name: cluster-autoscaler-status}}`).ClusterAutoscaler).NotTo(BeEmpty())

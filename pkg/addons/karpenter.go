@@ -135,8 +135,25 @@ func excludes(r corev1.NodeSelectorRequirement, value string) bool {
 	}
 }
 
-// mayApplyOverlays matters because an overlay stays Ready after the gate is turned off again. It
-// follows Karpenter: the gate is off by default, and the flag replaces the variable.
+func isKarpenterImage(image string) bool {
+	repository, _ := splitImage(image)
+	return strings.HasSuffix(repository, "karpenter/controller")
+}
+
+// runsWithoutOverlays matters because an overlay stays Ready after the gate is turned off again.
+func runsWithoutOverlays(deployment *templateOwner) bool {
+	if replicas := deployment.Spec.Replicas; replicas != nil && *replicas == 0 {
+		return false
+	}
+	// Unless one has the name or image of its chart, any container may be Karpenter's.
+	containers := deployment.Spec.Template.Spec.Containers
+	if i := slices.IndexFunc(containers, func(c corev1.Container) bool { return c.Name == "controller" || isKarpenterImage(c.Image) }); i >= 0 {
+		containers = containers[i : i+1]
+	}
+	return !slices.ContainsFunc(containers, mayApplyOverlays)
+}
+
+// mayApplyOverlays follows Karpenter: the gate is off by default, and the flag replaces the variable.
 func mayApplyOverlays(container corev1.Container) bool {
 	env := environment{&container}
 	gates, flagged := flagValue(&container, featureGatesFlag)

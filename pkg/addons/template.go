@@ -10,15 +10,17 @@ import (
 // templateOwner is the part of a Deployment or DaemonSet that describes its pods.
 type templateOwner struct {
 	Spec struct {
+		Replicas *int32 `json:"replicas,omitempty"`
 		Template struct {
 			Spec corev1.PodSpec `json:"spec"`
 		} `json:"template"`
 	} `json:"spec"`
 }
 
-// redact keeps the placement, the images without their registry, the feature gates and the named variables.
+// redact keeps the replicas, the placement, the images without their registry, the feature gates and the named variables.
 func (o *templateOwner) redact(variables ...string) *templateOwner {
 	var kept templateOwner
+	kept.Spec.Replicas = o.Spec.Replicas
 	from, to := &o.Spec.Template.Spec, &kept.Spec.Template.Spec
 	to.NodeSelector, to.Affinity = from.NodeSelector, from.Affinity
 	for _, container := range from.Containers {

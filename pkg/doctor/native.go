@@ -11,7 +11,7 @@ import (
 var native = engine{
 	name: "native", title: "native admission",
 	group:  admissionregistrationv1.GroupName,
-	oldest: "Kubernetes 1.34",
+	oldest: "Kubernetes 1.34.3",
 	tooOld: oldAPIServer,
 
 	policies: nativePolicies,
@@ -52,8 +52,13 @@ func oldAPIServer(c connection) (string, error) {
 		return "", err
 	}
 	running, err := version.ParseGeneric(info.GitVersion)
-	if err != nil || running.AtLeast(version.MajorMinor(1, 34)) {
+	switch {
+	case err != nil:
 		return "", err
+	case running.LessThan(version.MajorMinor(1, 34)):
+		return fmt.Sprintf("Kubernetes %s can crash when one of its policies changes", running), nil
+	case running.LessThan(version.MajorMinor(1, 34).WithPatch(3)):
+		return fmt.Sprintf("Kubernetes %s can refuse a workload in a namespace that was only just made", running), nil
 	}
-	return fmt.Sprintf("Kubernetes %s can crash when one of its policies changes", running), nil
+	return "", nil
 }

@@ -154,16 +154,17 @@ var _ = Describe("Finish", func() {
 		Expect(stored(ctx, node).Status.Capacity).To(BeEmpty())
 	})
 
-	It("deletes what the chart made, but not what another program of that name did", func(ctx context.Context) {
+	It("deletes what the chart made, but neither a copy of it nor what another program of that name made", func(ctx context.Context) {
 		account := func(name string, labels map[string]string) *corev1.ServiceAccount {
 			return create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name, Labels: labels}})
 		}
 		account("berth-crd", map[string]string{"berth.dev/from-chart": "true"})
+		account("berth-crd-copy", map[string]string{"berth.dev/from-chart": "true"})
 		account("berth-audit", map[string]string{"app.kubernetes.io/name": "berth"})
 		must(uninstaller.Finish(ctx))
 		var accounts corev1.ServiceAccountList
 		Expect(kube.List(ctx, &accounts)).To(Succeed())
-		Expect(accounts.Items).To(ConsistOf(HaveField("Name", "berth-audit")))
+		Expect(accounts.Items).To(ConsistOf(HaveField("Name", "berth-audit"), HaveField("Name", "berth-crd-copy")))
 	})
 
 	It("changes no node if a kind of workload cannot be read", func(ctx context.Context) {

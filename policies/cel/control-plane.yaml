@@ -99,6 +99,6 @@ variables:
     variables.terms.transformList(i, term,
       !isEmpty(term) &&
         (size(variables.staleSelectors) > 0 || size(variables.keptExpressions[i]) < size(items(term.?matchExpressions))),
-      set(expressionsPath(i), variables.keptExpressions[i].filter(e, e != variables.role) + [variables.role])) +
+      set(expressionsPath(i), variables.keptExpressions[i].map(e, patchable(e)).filter(e, e != variables.role) + [variables.role])) +
     (size(variables.missingTolerations) > 0 && size(items(variables.spec.?tolerations)) == 0 ? [set('/spec/tolerations', [])] : []) +
     variables.missingTolerations.map(t, set('/spec/tolerations/-', t))

@@ -75,4 +75,4 @@ variables:
   patch: |-
     variables.selectorKeys.map(key, set('/spec/nodeSelector/' + escape(variables.stable[key]), text(variables.nodeSelector[?key]))) +
     variables.selectorKeys.map(key, remove('/spec/nodeSelector/' + escape(key))) +
-    variables.faultyTerms.map(i, set(expressionsPath(i), variables.renamed[i]))
+    variables.faultyTerms.map(i, set(expressionsPath(i), variables.renamed[i].map(e, patchable(e))))

@@ -14,48 +14,46 @@ spec:
     resourceRules:
       - operations: [CREATE]
         apiGroups: [""]
-        apiVersions: [v1]
+        apiVersions: ['*']
         resources: [pods]
+        scope: '*'
       - operations: [CREATE, UPDATE]
         apiGroups: [""]
-        apiVersions: [v1]
+        apiVersions: ['*']
         resources: [replicationcontrollers]
+        scope: '*'
       - operations: [CREATE, UPDATE]
         apiGroups: [apps]
-        apiVersions: [v1]
+        apiVersions: ['*']
         resources: [daemonsets, deployments, replicasets, statefulsets]
+        scope: '*'
       - operations: [CREATE, UPDATE]
         apiGroups: [batch]
-        apiVersions: [v1]
+        apiVersions: ['*']
         resources: [cronjobs, jobs]
+        scope: '*'
+    matchPolicy: Equivalent
   validations:
-    - expression: '!variables.deprecated_label_reported'
+    - expression: |-
+        !variables.deprecated_label_reported &&
+        !variables.fargate_compat_reported &&
+        !variables.control_plane_reported &&
+        !variables.linux_selector_reported &&
+        !variables.windows_selector_reported &&
+        !variables.fargate_taint_reported &&
+        !variables.virtual_node_reported &&
+        !variables.attachments_reported &&
+        !variables.ebs_placement_reported
       messageExpression: |-
-        ((variables.deprecated_label_reported ? [string(variables.deprecated_label_namedMessage)] : [])).join('. ')
-    - expression: '!variables.fargate_compat_reported'
-      messageExpression: |-
-        ((variables.fargate_compat_reported ? [string(variables.fargate_compat_namedMessage)] : [])).join('. ')
-    - expression: '!variables.control_plane_reported'
-      messageExpression: |-
-        ((variables.control_plane_reported ? [string(variables.control_plane_namedMessage)] : [])).join('. ')
-    - expression: '!variables.linux_selector_reported'
-      messageExpression: |-
-        ((variables.linux_selector_reported ? [string(variables.linux_selector_namedMessage)] : [])).join('. ')
-    - expression: '!variables.windows_selector_reported'
-      messageExpression: |-
-        ((variables.windows_selector_reported ? [string(variables.windows_selector_namedMessage)] : [])).join('. ')
-    - expression: '!variables.fargate_taint_reported'
-      messageExpression: |-
-        ((variables.fargate_taint_reported ? [string(variables.fargate_taint_namedMessage)] : [])).join('. ')
-    - expression: '!variables.virtual_node_reported'
-      messageExpression: |-
-        ((variables.virtual_node_reported ? [string(variables.virtual_node_namedMessage)] : [])).join('. ')
-    - expression: '!variables.attachments_reported'
-      messageExpression: |-
-        ((variables.attachments_reported ? [string(variables.attachments_namedMessage)] : [])).join('. ')
-    - expression: '!variables.ebs_placement_reported'
-      messageExpression: |-
-        ((variables.ebs_placement_reported ? [string(variables.ebs_placement_namedMessage)] : [])).join('. ')
+        ((variables.deprecated_label_reported ? [string(variables.deprecated_label_namedMessage)] : []) +
+        (variables.fargate_compat_reported ? [string(variables.fargate_compat_namedMessage)] : []) +
+        (variables.control_plane_reported ? [string(variables.control_plane_namedMessage)] : []) +
+        (variables.linux_selector_reported ? [string(variables.linux_selector_namedMessage)] : []) +
+        (variables.windows_selector_reported ? [string(variables.windows_selector_namedMessage)] : []) +
+        (variables.fargate_taint_reported ? [string(variables.fargate_taint_namedMessage)] : []) +
+        (variables.virtual_node_reported ? [string(variables.virtual_node_namedMessage)] : []) +
+        (variables.attachments_reported ? [string(variables.attachments_namedMessage)] : []) +
+        (variables.ebs_placement_reported ? [string(variables.ebs_placement_namedMessage)] : [])).join('. ')
   failurePolicy: Ignore
   matchConditions:
     - name: may-break-a-rule

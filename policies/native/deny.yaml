@@ -13,20 +13,25 @@ spec:
     resourceRules:
       - operations: [CREATE]
         apiGroups: [""]
-        apiVersions: [v1]
+        apiVersions: ['*']
         resources: [pods]
+        scope: '*'
       - operations: [CREATE, UPDATE]
         apiGroups: [""]
-        apiVersions: [v1]
+        apiVersions: ['*']
         resources: [replicationcontrollers]
+        scope: '*'
       - operations: [CREATE, UPDATE]
         apiGroups: [apps]
-        apiVersions: [v1]
+        apiVersions: ['*']
         resources: [daemonsets, deployments, replicasets, statefulsets]
+        scope: '*'
       - operations: [CREATE, UPDATE]
         apiGroups: [batch]
-        apiVersions: [v1]
+        apiVersions: ['*']
         resources: [cronjobs, jobs]
+        scope: '*'
+    matchPolicy: Equivalent
   validations:
     - expression: |-
         !variables.deprecated_label_denied &&

@@ -87,7 +87,7 @@ var _ = Describe("the output", func() {
 					Expect(object.GetLabels()).To(HaveKey("berth.dev/from-chart"), object.GetName())
 					inert := []string{"Certificate", "ClusterGuardrails", "ConfigMap", "Issuer", "Secret", "Service"}
 					inEveryRevision := []string{"Deployment", "PodDisruptionBudget", "PriorityClass"}
-					if slices.Contains(append(inert, inEveryRevision...), object.GetKind()) || object.GetName() == "berth-withdraw" {
+					if slices.Contains(append(inert, inEveryRevision...), object.GetKind()) {
 						continue
 					}
 					plural, singular := meta.UnsafeGuessKindToResource(object.GroupVersionKind())

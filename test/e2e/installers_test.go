@@ -58,8 +58,8 @@ var _ = Describe("On a bare cluster of two unequal nodes with no zone", Ordered,
 
 		_, err = cluster.InstallBerth(ctx)
 		if strings.HasPrefix(must(cluster.Helm(ctx, "version", "--short")).Stdout, "v3.") {
-			Expect(err).To(MatchError(ContainSubstring("first run `helm rollback")))
-			onRelease(ctx, "rollback", "1", "--wait")
+			Expect(err).To(MatchError(ContainSubstring("first run `helm rollback berth 1 --namespace berth-system --no-hooks`")))
+			onRelease(ctx, "rollback", "1", "--no-hooks")
 			_, err = cluster.InstallBerth(ctx)
 		}
 		Expect(err).NotTo(HaveOccurred())
@@ -74,6 +74,8 @@ var _ = Describe("On a bare cluster of two unequal nodes with no zone", Ordered,
 	})
 
 	It("helm uninstall removes what a refused hook has left, and what its revision lacks", func(ctx context.Context) {
+		installWithoutJobs(ctx)
+		By("trying again, since that upgrade applied nothing")
 		installWithoutJobs(ctx)
 		Expect(remains(ctx)).To(ContainElements("ClusterRoleBinding/berth-crd", "MutatingWebhookConfiguration/berth"))
 		onRelease(ctx, "uninstall")

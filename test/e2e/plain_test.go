@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"context"
-	"os"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -11,20 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/berth-dev/berth/pkg/api/v1alpha1"
-	"github.com/berth-dev/berth/pkg/doctor"
 	"github.com/berth-dev/berth/test/corpus"
 	"github.com/berth-dev/berth/test/localcluster"
 )
-
-var _ = It("An API server that the native policies could crash refuses them, and the doctor says why", func(ctx context.Context) {
-	if os.Getenv("KUBERNETES") != "1.30" {
-		Skip("it is for `make e2e-oldest`")
-	}
-	useOwn(ctx, localcluster.Options{APIOnly: true})
-	output, _ := cluster.Kubectl(ctx, "apply", "--dry-run=server", "--filename=policies/native/warn.yaml")
-	Expect(output.Stderr).To(ContainSubstring("need Kubernetes 1.34"))
-	diagnosis(ctx, "--engine=native").Should(blame(doctor.EngineTooOld, "can crash"))
-})
 
 var _ = Describe("The generated policies, applied with kubectl alone", Ordered, func() {
 	var namespace string

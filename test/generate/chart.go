@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/berth-dev/berth/pkg/rules/source"
+	"github.com/berth-dev/berth/pkg/uninstall"
 )
 
 // chartRule tells the chart's templates about a rule.
@@ -55,6 +57,10 @@ func chart(out files) error {
 	out.add("rules", list, chartDir)
 	out.add("conditions", chartConditions{
 		Fixable: rules[0].Variables.Inline("fixTarget"), WithProfiles: webhookConditions(rules, true), WithoutProfiles: webhookConditions(rules, false),
+	}, chartDir)
+
+	out.add("leftovers", map[string][]rbacv1.PolicyRule{
+		"policies": uninstall.Policies().Rights(), "everything": uninstall.Everything().Rights(),
 	}, chartDir)
 
 	// A chart can read only its own folder.

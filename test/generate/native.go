@@ -31,15 +31,16 @@ func native(out files) error {
 
 	dirs := []string{nativeDir, chartDir + "/native"}
 	for _, a := range []action{auditing, warning, denying} {
-		// Each fault is a warning of its own, but a denial shows only the first validation that fails.
-		groups := slices.Collect(slices.Chunk(rules, 1))
-		if a == denying {
-			groups = [][]source.Rule{rules}
+		// Each fault is a warning of its own, but a denial and the audit log show only the first validation that fails.
+		groups := [][]source.Rule{rules}
+		if a == warning {
+			groups = slices.Collect(slices.Chunk(rules, 1))
 		}
 		policy := admissionv1.ValidatingAdmissionPolicy{
 			TypeMeta: kind("ValidatingAdmissionPolicy"), ObjectMeta: described(a.name, a.summary), Spec: sharedValidation(a, groups...),
 		}
 		policy.Spec.ParamKind = paramKind
+		forAPIServer(policy.Spec.MatchConstraints)
 		policy.Spec.Variables = append(policy.Spec.Variables, versionGuard)
 		out.add(a.name, policy, dirs...)
 		out.add(a.name+"-binding", admissionv1.ValidatingAdmissionPolicyBinding{
@@ -53,6 +54,7 @@ func native(out files) error {
 	// The API server evaluates variables afresh for each mutation, so fixes can share them.
 	fixes := mutation(those(rules, fixesNatively), "nativeMutation", source.Variables.CopyOwn)
 	fixes.ParamKind = paramKind
+	forAPIServer(fixes.MatchConstraints)
 	// These have a folder of their own, since only Kubernetes 1.36 and later serve them by default.
 	dirs[0] += "/mutating"
 	out.add("fix", admissionv1.MutatingAdmissionPolicy{
@@ -63,6 +65,18 @@ func native(out files) error {
 		Spec: admissionv1.MutatingAdmissionPolicyBindingSpec{PolicyName: meta("fix").Name, ParamRef: paramRef},
 	}, dirs...)
 	return nil
+}
+
+func forAPIServer(match *admissionv1.MatchResources) {
+	// The whole is one field to a server-side apply, which would take its defaults for a change.
+	match.MatchPolicy = new(admissionv1.Equivalent)
+	match.NamespaceSelector, match.ObjectSelector = &metav1.LabelSelector{}, &metav1.LabelSelector{}
+	for i := range match.ResourceRules {
+		match.ResourceRules[i].Scope = new(admissionv1.AllScopes)
+		// Only v1 exists. Given a version, the controller manager checks types by compiling every
+		// variable again for each expression and kind, and Helm waits for that.
+		match.ResourceRules[i].APIVersions = []string{"*"}
+	}
 }
 
 func fixesNatively(rule source.Rule) bool {

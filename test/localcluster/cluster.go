@@ -36,7 +36,7 @@ type Options struct {
 	Engine Engine
 	// EngineFlags are further Helm flags for that chart.
 	EngineFlags []string
-	// AuditLog has the API server log what service accounts ask of it, to Cluster.AuditLog.
+	// AuditLog has the API server log what service accounts ask of it, and all in the namespace audited, to Cluster.AuditLog.
 	AuditLog bool
 	// MutatingPolicies serves MutatingAdmissionPolicy on 1.34, where it is a beta behind a gate.
 	MutatingPolicies bool

@@ -16,7 +16,7 @@ var controllers = []string{
 	"clusterrole-aggregation", "cronjob", "daemonset", "deployment", "disruption", "ephemeral-volume",
 	"garbagecollector", "job", "namespace", "persistentvolume-binder", "pv-protection", "pvc-protection",
 	"replicaset", "replicationcontroller", "resourcequota", "serviceaccount", "statefulset",
-	"ttl-after-finished",
+	"ttl-after-finished", "validatingadmissionpolicy-status-controller",
 }
 
 const auditPolicy = `apiVersion: audit.k8s.io/v1
@@ -24,6 +24,7 @@ kind: Policy
 omitStages: [RequestReceived]
 rules:
 - {level: None, userGroups: ["system:serviceaccounts:kube-system"]}
+- {level: Metadata, namespaces: [audited]}
 - {level: Metadata, userGroups: ["system:serviceaccounts"]}
 `
 

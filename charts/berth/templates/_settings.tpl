@@ -120,23 +120,32 @@ each request; here it decides only which of them are installed.
 
 {{/*
 Helm 3, and Helm 4 on a release that Helm 3 made, patch a custom resource with the difference from the
-last revision that succeeded. After a failed upgrade to enforce, one back to audit would change nothing.
+deployed revision. After a failed upgrade to enforce, one back to audit would change nothing.
+This is the deployed revision, if a failed one has since applied settings that are not the new ones.
 */}}
-{{- define "berth.followsFailedPatch" -}}
+{{- define "berth.overtakenRevision" -}}
 {{- $previous := printf "sh.helm.release.v1.%s.v%d" .Release.Name (sub .Release.Revision 1) -}}
 {{- if and .Release.IsUpgrade (eq "failed" (dig "metadata" "labels" "status" "" (lookup "v1" "Secret" .Release.Namespace $previous))) -}}
   {{- $copy := lookup "v1" "ConfigMap" .Release.Namespace "berth-settings" -}}
   {{- $applied := dig "data" "clusterguardrails.yaml" "{}" $copy | fromYaml -}}
-  {{- $patched := false -}}
-  {{- range dig "metadata" "managedFields" list $copy -}}
-    {{- $patched = or $patched (and (eq .manager "helm") (eq .operation "Update")) -}}
-  {{- end -}}
-  {{- if and $patched (ne (toJson $applied.spec) (include "berth.settings" .)) -}}
+  {{- if ne (toJson $applied.spec) (include "berth.settings" .) -}}
     {{- range (lookup "v1" "Secret" .Release.Namespace "").items -}}
-      {{- if and (eq (dig "labels" "name" "" .metadata) $.Release.Name) (eq (dig "labels" "status" "" .metadata) "deployed") }}true{{ end -}}
+      {{- $labels := .metadata.labels | default dict -}}
+      {{- if and (eq (get $labels "name") $.Release.Name) (eq (get $labels "status") "deployed") -}}
+        {{- if gt (include "berth.patchedAt" $copy) (include "berth.patchedAt" .) }}{{ $labels.version }}{{ end -}}
+      {{- end -}}
     {{- end -}}
   {{- end -}}
 {{- end -}}
+{{- end -}}
+
+{{/* When Helm's CLI last changed an object other than by a server-side apply. */}}
+{{- define "berth.patchedAt" -}}
+{{- $times := list "" -}}
+{{- range dig "metadata" "managedFields" list . -}}
+  {{- if and (eq (lower .manager) "helm") (eq .operation "Update") }}{{ $times = append $times .time }}{{ end -}}
+{{- end -}}
+{{- sortAlpha $times | last -}}
 {{- end -}}
 
 {{/* Refuses what would otherwise fail later and less clearly. */}}
@@ -162,14 +171,18 @@ last revision that succeeded. After a failed upgrade to enforce, one back to aud
 {{- end -}}
 {{- /* An earlier API server can crash if it compiles a policy with variables while it evaluates another. */ -}}
 {{- if and (eq $engine "native") (semverCompare "<1.34.0-0" .Capabilities.KubeVersion.Version) -}}
-  {{- fail (printf "the native engine needs Kubernetes 1.34 or later, and this is %s: upgrade it, or install Gatekeeper or Kyverno first" .Capabilities.KubeVersion.Version) -}}
+  {{- fail (printf "the native engine needs Kubernetes 1.34.3 or later, and this is %s: upgrade it, or install Gatekeeper or Kyverno first" .Capabilities.KubeVersion.Version) -}}
+{{- end -}}
+{{- /* These can refuse a workload in a namespace that was only just made. Only a cluster tells its patch version. */ -}}
+{{- if and (eq $engine "native") (semverCompare "<1.34.3-0" .Capabilities.KubeVersion.Version) (lookup "v1" "Namespace" "" "kube-system") -}}
+  {{- fail (printf "the native engine needs Kubernetes 1.34.3 or later, and this is %s" .Capabilities.KubeVersion.Version) -}}
 {{- end -}}
 {{- /* lookup finds nothing under `helm template`, which is what Argo CD runs. */ -}}
 {{- if and .Values.gitops.enabled (eq $engine "gatekeeper") (not ($apis.Has "constraints.gatekeeper.sh/v1beta1/BerthProbe")) (lookup "v1" "Namespace" "" "kube-system") -}}
   {{- fail "gitops.enabled is for `helm template`: Helm itself cannot install a template and its constraint together, so leave it off here, as in a Flux HelmRelease" -}}
 {{- end -}}
-{{- if include "berth.followsFailedPatch" . -}}
-  {{- fail (printf "the last upgrade failed with other settings, which Helm 3 would leave in force: first run `helm rollback %s --namespace %s` with the revision that `helm history` shows as deployed" .Release.Name .Release.Namespace) -}}
+{{- with include "berth.overtakenRevision" . -}}
+  {{- fail (printf "the last upgrade failed with other settings, which Helm would leave in force: first run `helm rollback %s %s --namespace %s --no-hooks`" $.Release.Name . $.Release.Namespace) -}}
 {{- end -}}
 {{- if ne 3 (list .Values.webhook.port .Values.monitoring.port .Values.monitoring.healthPort | toStrings | uniq | len) -}}
   {{- fail "webhook.port, monitoring.port and monitoring.healthPort must differ" -}}

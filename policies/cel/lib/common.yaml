@@ -119,6 +119,8 @@ functions:
 
   isEmpty(term): size(items(term.?matchExpressions)) + size(items(term.?matchFields)) == 0
   expressionsPath(index): variables.affinityPath + '/nodeSelectorTerms/' + string(index) + '/matchExpressions'
+  # One of the pod's own expressions, in a form that a patch can hold.
+  patchable(expression): expression
   firstTerm(expression): |-
     ensure(variables.spec.?affinity, '/spec/affinity') +
     ensure(variables.spec.?affinity.?nodeAffinity, '/spec/affinity/nodeAffinity') +

@@ -51,6 +51,11 @@ native:
   functions:
     claim(name): dyn(null)
     volume(name): dyn(null)
+    # From Kubernetes 1.37, a patch cannot hold a list or a map that came from the object.
+    patchable(expression): |-
+      size(items(expression.?values)) == 0
+        ? {'key': dyn(expression.key), 'operator': dyn(expression.operator)}
+        : {'key': dyn(expression.key), 'operator': dyn(expression.operator), 'values': dyn(expression.values.map(value, value))}
   variables:
     guardrails: dyn(params)
     # There is no clock, but the API server has just stamped an object that is being created.

@@ -13,12 +13,15 @@ spec:
     resourceRules:
       - operations: [CREATE]
         apiGroups: [""]
-        apiVersions: [v1]
+        apiVersions: ['*']
         resources: [pods]
+        scope: '*'
       - operations: [CREATE, UPDATE]
         apiGroups: [apps]
-        apiVersions: [v1]
+        apiVersions: ['*']
         resources: [daemonsets]
+        scope: '*'
+    matchPolicy: Equivalent
   variables:
     - name: deprecated_label_fixesNatively
       expression: "true"
@@ -304,7 +307,9 @@ spec:
       expression: |-
         variables.deprecated_label_selectorKeys.map(key, {'op': dyn('add'), 'path': dyn((variables.podPath + ('/spec/nodeSelector/' + variables.deprecated_label_stable[key].replace('~', '~0').replace('/', '~1')))), 'value': dyn(variables.nodeSelector[?key].orValue(''))}) +
         variables.deprecated_label_selectorKeys.map(key, {'op': dyn('remove'), 'path': dyn(variables.podPath + ('/spec/nodeSelector/' + key.replace('~', '~0').replace('/', '~1')))}) +
-        variables.deprecated_label_faultyTerms.map(i, {'op': dyn('add'), 'path': dyn((variables.podPath + (variables.affinityPath + '/nodeSelectorTerms/' + string(i) + '/matchExpressions'))), 'value': dyn(variables.deprecated_label_renamed[i])})
+        variables.deprecated_label_faultyTerms.map(i, {'op': dyn('add'), 'path': dyn((variables.podPath + (variables.affinityPath + '/nodeSelectorTerms/' + string(i) + '/matchExpressions'))), 'value': dyn(variables.deprecated_label_renamed[i].map(e, (size(e.?values.orValue([])) == 0
+          ? {'key': dyn(e.key), 'operator': dyn(e.operator)}
+          : {'key': dyn(e.key), 'operator': dyn(e.operator), 'values': dyn(e.values.map(value, value))})))})
     - name: earlierFixes
       expression: |-
         variables.workload.?metadata.?annotations[?'berth.dev/fixed'].orValue('')
@@ -500,7 +505,9 @@ spec:
         variables.terms.transformList(i, term,
           !(size(term.?matchExpressions.orValue([])) + size(term.?matchFields.orValue([])) == 0) &&
             (size(variables.control_plane_staleSelectors) > 0 || size(variables.control_plane_keptExpressions[i]) < size(term.?matchExpressions.orValue([]))),
-          {'op': dyn('add'), 'path': dyn((variables.podPath + (variables.affinityPath + '/nodeSelectorTerms/' + string(i) + '/matchExpressions'))), 'value': dyn((variables.control_plane_keptExpressions[i].filter(e, e != variables.control_plane_role) + [variables.control_plane_role]))}) +
+          {'op': dyn('add'), 'path': dyn((variables.podPath + (variables.affinityPath + '/nodeSelectorTerms/' + string(i) + '/matchExpressions'))), 'value': dyn((variables.control_plane_keptExpressions[i].map(e, (size(e.?values.orValue([])) == 0
+          ? {'key': dyn(e.key), 'operator': dyn(e.operator)}
+          : {'key': dyn(e.key), 'operator': dyn(e.operator), 'values': dyn(e.values.map(value, value))})).filter(e, e != variables.control_plane_role) + [variables.control_plane_role]))}) +
         (size(variables.control_plane_missingTolerations) > 0 && size(variables.spec.?tolerations.orValue([])) == 0 ? [{'op': dyn('add'), 'path': dyn((variables.podPath + '/spec/tolerations')), 'value': dyn([])}] : []) +
         variables.control_plane_missingTolerations.map(t, {'op': dyn('add'), 'path': dyn((variables.podPath + '/spec/tolerations/-')), 'value': dyn(t)})
     - name: control_plane_stamp

@@ -331,7 +331,7 @@ spec:
       expression: |-
         variables.deprecated_label_selectorKeys.map(key, {'op': dyn('add'), 'path': dyn((variables.podPath + ('/spec/nodeSelector/' + variables.deprecated_label_stable[key].replace('~', '~0').replace('/', '~1')))), 'value': dyn(optional.ofNonZeroValue(variables.deprecated_label_nodeSelector[?key].orValue(dyn(null))).orValue(''))}) +
         variables.deprecated_label_selectorKeys.map(key, {'op': dyn('remove'), 'path': dyn(variables.podPath + ('/spec/nodeSelector/' + key.replace('~', '~0').replace('/', '~1')))}) +
-        variables.deprecated_label_faultyTerms.map(i, {'op': dyn('add'), 'path': dyn((variables.podPath + (variables.affinityPath + '/nodeSelectorTerms/' + string(i) + '/matchExpressions'))), 'value': dyn(variables.deprecated_label_renamed[i])})
+        variables.deprecated_label_faultyTerms.map(i, {'op': dyn('add'), 'path': dyn((variables.podPath + (variables.affinityPath + '/nodeSelectorTerms/' + string(i) + '/matchExpressions'))), 'value': dyn(variables.deprecated_label_renamed[i].map(e, e))})
     - name: deprecated_label_earlierFixes
       expression: |-
         optional.ofNonZeroValue(variables.deprecated_label_workload.?metadata.?annotations[?'berth.dev/fixed'].orValue(dyn(null))).orValue('')
@@ -945,7 +945,7 @@ spec:
         variables.control_plane_terms.transformList(i, term,
           !(size(optional.ofNonZeroValue(term.?matchExpressions.orValue(dyn(null))).orValue([])) + size(optional.ofNonZeroValue(term.?matchFields.orValue(dyn(null))).orValue([])) == 0) &&
             (size(variables.control_plane_staleSelectors) > 0 || size(variables.control_plane_keptExpressions[i]) < size(optional.ofNonZeroValue(term.?matchExpressions.orValue(dyn(null))).orValue([]))),
-          {'op': dyn('add'), 'path': dyn((variables.podPath + (variables.affinityPath + '/nodeSelectorTerms/' + string(i) + '/matchExpressions'))), 'value': dyn((variables.control_plane_keptExpressions[i].filter(e, e != variables.control_plane_role) + [variables.control_plane_role]))}) +
+          {'op': dyn('add'), 'path': dyn((variables.podPath + (variables.affinityPath + '/nodeSelectorTerms/' + string(i) + '/matchExpressions'))), 'value': dyn((variables.control_plane_keptExpressions[i].map(e, e).filter(e, e != variables.control_plane_role) + [variables.control_plane_role]))}) +
         (size(variables.control_plane_missingTolerations) > 0 && size(optional.ofNonZeroValue(variables.control_plane_spec.?tolerations.orValue(dyn(null))).orValue([])) == 0 ? [{'op': dyn('add'), 'path': dyn((variables.podPath + '/spec/tolerations')), 'value': dyn([])}] : []) +
         variables.control_plane_missingTolerations.map(t, {'op': dyn('add'), 'path': dyn((variables.podPath + '/spec/tolerations/-')), 'value': dyn(t)})
     - name: control_plane_earlierFixes

@@ -10,6 +10,8 @@ spec:
     apiVersion: berth.dev/v1alpha1
     kind: ClusterGuardrails
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
     objectSelector:
       matchLabels:
         berth.dev/probe: "true"
@@ -18,10 +20,12 @@ spec:
         apiVersions: [v1]
         operations: [CREATE]
         resources: [podtemplates]
+        scope: "*"
       - apiGroups: [apps]
         apiVersions: [v1]
         operations: [CREATE]
         resources: [replicasets]
+        scope: "*"
   validations:
     - expression: "false"
       messageExpression: "'settings version ' + string(dyn(params.metadata).resourceVersion)"

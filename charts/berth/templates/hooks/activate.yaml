@@ -13,7 +13,7 @@
   resources: [clusterguardrails]
   resourceNames: [default]
   verbs: [get]
-{{- include "berth.sweepRules" (list . "policies") }}
+{{- include "berth.leftoverRules" (list . "policies") }}
 {{- if eq (include "berth.engine" .) "gatekeeper" }}
 # To apply Berth's constraints, see that each replica has loaded them, and prune them.
 - apiGroups: [constraints.gatekeeper.sh]

@@ -30,7 +30,7 @@
   resourceNames: [clusterguardrails.berth.dev]
   verbs: [delete]
 {{- include "berth.reportRules" (list "list" "delete") }}
-{{- include "berth.sweepRules" (list . "all") }}
+{{- include "berth.leftoverRules" (list . "everything") }}
 {{- end }}
 {{- include "berth.hook" (dict
   "root" .
