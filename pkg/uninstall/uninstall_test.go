@@ -155,8 +155,8 @@ var _ = Describe("Finish", func() {
 	})
 
 	It("deletes what the chart made, but neither a copy of it nor what another program of that name made", func(ctx context.Context) {
-		account := func(name string, labels map[string]string) *corev1.ServiceAccount {
-			return create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name, Labels: labels}})
+		account := func(name string, labels map[string]string) {
+			create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name, Labels: labels}})
 		}
 		account("berth-crd", map[string]string{"berth.dev/from-chart": "true"})
 		account("berth-crd-copy", map[string]string{"berth.dev/from-chart": "true"})
