@@ -1,17 +1,14 @@
 {{- define "berth.withdrawRules" }}
-# To make sure that Berth is gone, and to find what still requests attachments.
+# To make sure that Berth is gone, and to find what still requests attachments. Pods and Jobs are below.
 - apiGroups: [berth.dev]
   resources: [clusterguardrails]
   resourceNames: [default]
   verbs: [get]
 - apiGroups: [""]
-  resources: [nodes, pods, replicationcontrollers]
+  resources: [nodes, replicationcontrollers]
   verbs: [list]
 - apiGroups: [apps]
   resources: [daemonsets, deployments, replicasets, statefulsets]
-  verbs: [list]
-- apiGroups: [batch]
-  resources: [cronjobs, jobs]
   verbs: [list]
 # To remove what the syncer put on nodes. A node is read again after a conflict.
 - apiGroups: [""]
