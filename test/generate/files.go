@@ -69,7 +69,9 @@ func tidy(node *yaml.Node) {
 		var kept []*yaml.Node
 		for i := 0; i < len(node.Content); i += 2 {
 			key, value := node.Content[i], node.Content[i+1]
-			if key.Value != "status" && value.Tag != "!!null" && (value.Kind != yaml.MappingNode || len(value.Content) > 0) {
+			// An empty selector is a value: it selects everything.
+			empty := value.Kind == yaml.MappingNode && len(value.Content) == 0 && !strings.HasSuffix(key.Value, "Selector")
+			if key.Value != "status" && value.Tag != "!!null" && !empty {
 				kept = append(kept, key, value)
 			}
 		}

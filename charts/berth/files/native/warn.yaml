@@ -10,6 +10,8 @@ spec:
     apiVersion: berth.dev/v1alpha1
     kind: ClusterGuardrails
   matchConstraints:
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
       - operations: [CREATE]
         apiGroups: [""]
