@@ -62,7 +62,11 @@ func kyverno(out files) error {
 	if err != nil {
 		return err
 	}
-	deniers, err := load("kyverno", "kyverno-denying")
+	fixers, err := load("kyverno", "kyverno-enforcing")
+	if err != nil {
+		return err
+	}
+	deniers, err := load("kyverno", "kyverno-enforcing", "kyverno-denying")
 	if err != nil {
 		return err
 	}
@@ -76,7 +80,7 @@ func kyverno(out files) error {
 		metav1.TypeMeta{APIVersion: "policies.kyverno.io/v1", Kind: "MutatingPolicy"},
 		unreported(described("fix", fixSummary)),
 		// Kyverno evaluates a variable once. A shared one would show later fixes a stale object.
-		kyvernoMutation{options(), mutation(those(rules, hasFix), "mutation", source.Variables.Copy)},
+		kyvernoMutation{options(), mutation(those(fixers, hasFix), "mutation", source.Variables.Copy)},
 	}, dirs...)
 	for name, support := range map[string]any{"context": kyvernoContext(), "rbac": kyvernoRole()} {
 		out.add(name, support, chartDir+"/kyverno")

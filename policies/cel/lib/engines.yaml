@@ -17,8 +17,7 @@ kyverno:
     text(field): optional.ofNonZeroValue(field.orValue(dyn(null))).orValue('')
     present(field): field.orValue(dyn(null)) != null
     # Claims are read live, because a cache misses those that a StatefulSet has only just made.
-    claim(name): |-
-      variables.mayRead ? dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name)) : dyn(null)
+    claim(name): dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name))
     volume(name): "variables.mayRead ? dyn(resource.Get('v1', 'persistentvolumes', '', name)) : dyn(null)"
     unexpired(guardrails): |-
       present(guardrails.?status.?validUntil) && timestamp(guardrails.status.validUntil) > time.now()
@@ -34,10 +33,10 @@ kyverno:
     # A webhook's match condition cannot read the settings. The chart, which knows them, does better.
     profilesSet: 'true'
 
-# Laid over kyverno for the policy that denies. A forbidden read is an error, and there an error
-# would deny the request, so it first asks whether Kyverno still has Berth's role. The Kyverno CLI
-# names no user, and has nobody to ask.
-kyverno-denying:
+# Laid over kyverno for the policies that deny or fix. A forbidden read is an error, which would deny
+# the request or drop every fix, so they first ask whether Kyverno still has Berth's role. The
+# Kyverno CLI names no user, and has nobody to ask.
+kyverno-enforcing:
   variables:
     mayRead: |-
       request.?userInfo.?username.orValue('') == '' ||
@@ -46,6 +45,13 @@ kyverno-denying:
         'kind': dyn('SelfSubjectAccessReview'),
         'spec': dyn({'resourceAttributes': {'verb': 'get', 'group': 'berth.dev', 'resource': 'clusterguardrails', 'name': 'default'}})
       })).?status.?allowed)
+
+# Laid over that for the policy that denies. Kyverno's own role usually covers claims, and the fixes
+# rely on it, since asking would double the requests in a burst of pods.
+kyverno-denying:
+  functions:
+    claim(name): |-
+      variables.mayRead ? dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name)) : dyn(null)
 
 native:
   functions:

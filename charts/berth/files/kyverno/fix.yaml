@@ -58,7 +58,13 @@ spec:
       expression: |-
         optional.ofNonZeroValue(dyn(globalContext.Get('berth', ''))).orValue([]).filter(g, ((g.?status.?validUntil.orValue(dyn(null)) != null) && timestamp(g.status.validUntil) > time.now()))
     - name: mayRead
-      expression: "true"
+      expression: |-
+        request.?userInfo.?username.orValue('') == '' ||
+        (dyn(resource.Post('authorization.k8s.io/v1', 'selfsubjectaccessreviews', {
+          'apiVersion': dyn('authorization.k8s.io/v1'),
+          'kind': dyn('SelfSubjectAccessReview'),
+          'spec': dyn({'resourceAttributes': {'verb': 'get', 'group': 'berth.dev', 'resource': 'clusterguardrails', 'name': 'default'}})
+        })).?status.?allowed.orValue(false) == true)
     - name: guardrails
       expression: |-
         size(variables.cached) > 0 ? variables.cached[0] :
@@ -466,7 +472,7 @@ spec:
         variables.volumes.map(v, optional.ofNonZeroValue(v.?persistentVolumeClaim.?claimName.orValue(dyn(null))).orValue('')).filter(name, (size(name) <= 253 && name.matches('^[a-z0-9][-.a-z0-9]*$')))
     - name: claims
       expression: |-
-        variables.claimNames.transformList(at, item, variables.claimNames.indexOf(item) == at, item).map(name, (variables.mayRead ? dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name)) : dyn(null))).filter(c, c != null) +
+        variables.claimNames.transformList(at, item, variables.claimNames.indexOf(item) == at, item).map(name, dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name))).filter(c, c != null) +
         variables.claimTemplates +
         variables.volumes.filter(v, (v.?ephemeral.?volumeClaimTemplate.orValue(dyn(null)) != null)).map(v, v.ephemeral.volumeClaimTemplate)
     - name: boundVolumes

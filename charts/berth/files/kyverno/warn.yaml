@@ -398,7 +398,7 @@ spec:
         variables.volumes.map(v, optional.ofNonZeroValue(v.?persistentVolumeClaim.?claimName.orValue(dyn(null))).orValue('')).filter(name, (size(name) <= 253 && name.matches('^[a-z0-9][-.a-z0-9]*$')))
     - name: claims
       expression: |-
-        variables.claimNames.transformList(at, item, variables.claimNames.indexOf(item) == at, item).map(name, (variables.mayRead ? dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name)) : dyn(null))).filter(c, c != null) +
+        variables.claimNames.transformList(at, item, variables.claimNames.indexOf(item) == at, item).map(name, dyn(resource.Get('v1', 'persistentvolumeclaims', variables.podNamespace, name))).filter(c, c != null) +
         variables.claimTemplates +
         variables.volumes.filter(v, (v.?ephemeral.?volumeClaimTemplate.orValue(dyn(null)) != null)).map(v, v.ephemeral.volumeClaimTemplate)
     - name: boundVolumes
