@@ -63,7 +63,7 @@ e2e-full: e2e-offline ## Run e2e on Kubernetes 1.34, with the slow specs, and on
 .PHONY: e2e-oldest
 e2e-oldest: ## Run the specs that need a cluster on the oldest Kubernetes and Helm that each engine needs
 	$(MAKE) e2e-clusters KUBERNETES=1.30 ENGINES='gatekeeper kyverno'
-	$(MAKE) e2e-clusters KUBERNETES=1.34-helm3 ENGINES=native
+	$(MAKE) e2e-clusters KUBERNETES=1.34-helm3 ENGINES=native LABELS=
 
 # These suites link Kyverno or Karpenter, whose builds `make test` should not wait for.
 .PHONY: e2e-offline

@@ -13,7 +13,7 @@ import (
 	"github.com/berth-dev/berth/test/localcluster"
 )
 
-var _ = Describe("On a bare cluster of two unequal nodes with no zone", Ordered, func() {
+var _ = Describe("On a bare cluster of two unequal nodes with no zone", Ordered, Label("slow"), func() {
 	// A quota refuses a hook's Job, after Helm has made its account and roles.
 	installWithoutJobs := func(ctx context.Context) {
 		GinkgoHelper()
