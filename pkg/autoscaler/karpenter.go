@@ -102,6 +102,9 @@ func (in *Input) overridden(driver v1alpha1.Driver) map[string]int64 {
 
 // onWindows returns a value for each of the class's types, or nil if the class's own is low enough for all.
 func (in *Input) onWindows(driver v1alpha1.Driver, c class) map[string]int64 {
+	if driver.Name != v1alpha1.EBSDriver {
+		return nil
+	}
 	values, differs := map[string]int64{}, false
 	for _, name := range c.requirement.Values {
 		values[name] = c.value
@@ -109,7 +112,7 @@ func (in *Input) onWindows(driver v1alpha1.Driver, c class) map[string]int64 {
 			values[name], differs = value, true
 		}
 	}
-	if !differs || driver.Name != v1alpha1.EBSDriver {
+	if !differs {
 		return nil
 	}
 	return values
